@@ -35,6 +35,8 @@ add_workload(tracker main.cpp beam.cu line.cpp
   global.cu control.cu registers.cu arrays.cu shared.cu rsqrt.cu hoisted.cu)
 add_workload(dispatcher main.cpp jobs.cpp oscillator.cu
   legacy.cpp per_thread.cpp streams.cpp batched.cpp)
+add_workload(latency main.cpp polynomial.cu probes.cu
+  serial.cu fewer_loads.cu independent.cu restrict.cu)
 
 # The CPU is a contestant here, and GCC vectorises its loop only from -O3 on.
 set_source_files_properties(small_kernels/cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
