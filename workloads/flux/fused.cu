@@ -2,74 +2,56 @@
 // left is the compulsory traffic: each cell is read once and written once a sweep. To keep that
 // coalesced, a warp's lanes always lie along x, which takes two kernels.
 
-#include <algorithm>
-
 #include "workloads/common/launch.cuh"
 #include "workloads/flux/rungs.hpp"
+#include "workloads/flux/window.cuh"
 
 namespace workloads::flux {
 namespace {
 
 constexpr int block_size = 128;
-constexpr int prefetch = 1;
+constexpr int min_blocks = 4;  // Fewer warps do not keep enough loads in flight.
 
-__device__ State face_flux(const Gas (&cells)[stencil]) {
-  double speed = cells[0].wave_speed;
-  UNROLL
-  for (int k = 1; k < stencil; ++k) speed = larger(speed, cells[k].wave_speed);
-  State face;
-  UNROLL
-  for (int u = 0; u < unknowns; ++u) {
-    Split parts[stencil];
-    UNROLL
-    for (int k = 0; k < stencil; ++k) {
-      const Gas& gas = cells[k];
-      parts[k] = split(flux_of(gas.state, gas.velocity, gas.pressure).q[u], gas.state.q[u], speed);
-    }
-    face.q[u] = reconstruct(parts);
-  }
-  return face;
-}
-
-__device__ State advanced(const State& state, const State& in, const State& out) {
-  State result;
-  UNROLL
-  for (int u = 0; u < unknowns; ++u) result.q[u] = flux::advanced(state.q[u], in.q[u], out.q[u]);
-  return result;
-}
-
-/// Along y and z, a thread marches down a segment of a pencil with a sliding window of cells.
-__global__ void __launch_bounds__(block_size, 3) sweep_marching(Sweep sweep, int segment_length) {
+/// Along y and z, a thread marches down a segment of a pencil, and the window slides with it.
+__global__ void __launch_bounds__(block_size, min_blocks)
+    sweep_marching(Sweep sweep, int segment_length) {
   const int pencil = grid_thread();
   if (pencil >= sweep.pencils) return;
   const int first = sweep.first_cell(pencil);
   const int begin = static_cast<int>(blockIdx.y) * segment_length;
   const int end = min(begin + segment_length, sweep.length);
 
-  State start[stencil];
-  State ahead[prefetch];
-  UNROLL
-  for (int k = 0; k < stencil; ++k) start[k] = sweep.load(first, begin + k - halo);
-  UNROLL
-  for (int k = 0; k < prefetch; ++k) ahead[k] = sweep.load(first, begin + halo + k);
   Gas window[stencil];
   UNROLL
-  for (int k = 0; k < stencil; ++k) window[k] = gas_of(start[k]);
+  for (int k = 0; k < stencil; ++k) window[k] = gas_of(sweep.load(first, begin + k - halo));
+  State ahead = sweep.load(first, begin + halo);  // Loaded a cell early, to hide the latency.
   State in = face_flux(window);
 
+#pragma unroll 1
   for (int position = begin; position < end; ++position) {
-    const State entering = ahead[0];
-    UNROLL
-    for (int k = 1; k < prefetch; ++k) ahead[k - 1] = ahead[k];
-    if (position + prefetch < end)
-      ahead[prefetch - 1] = sweep.load(first, position + halo + prefetch);
     UNROLL
     for (int k = 1; k < stencil; ++k) window[k - 1] = window[k];
-    window[stencil - 1] = gas_of(entering);
+    window[stencil - 1] = gas_of(ahead);
+    if (position + 1 < end) ahead = sweep.load(first, position + halo + 1);
     const State out = face_flux(window);
     sweep.store(first, position, advanced(window[halo - 1].state, in, out));
     in = out;
   }
+}
+
+/// Short segments fill the GPU, but each must first read a window. This weighs one against the
+/// other.
+int best_segment_length(const Sweep& sweep, int blocks_at_once) {
+  const int blocks = divide_up(sweep.pencils, block_size);
+  const auto cost = [&](int length) {
+    return divide_up(blocks * divide_up(sweep.length, length), blocks_at_once) * (length + stencil);
+  };
+  int best = sweep.length;
+  for (int segments = 2; segments <= 64; ++segments) {
+    const int length = divide_up(sweep.length, segments);
+    if (cost(length) < cost(best)) best = length;
+  }
+  return best;
 }
 
 __device__ double from_lane(double value, int offset) {
@@ -88,34 +70,35 @@ __device__ Gas from_lane(const Gas& gas, int offset) {
           from_lane(gas.pressure, offset), from_lane(gas.wave_speed, offset)};
 }
 
-/// Along x, the window lies across a warp and is read by shuffles. The pencils are laid end to end
-/// with their halos, so that warps stay full whatever the length.
-__global__ void __launch_bounds__(block_size, 4) sweep_shuffling(Sweep sweep) {
+/// Along x, the window lies across a warp and is read by shuffles. The pencils and their halos are
+/// laid end to end as one row of slots, so that warps stay full whatever the length.
+__global__ void __launch_bounds__(block_size, min_blocks) sweep_shuffling(Sweep sweep) {
   constexpr int updated_lanes = warp_size - stencil;
   const int padded_length = sweep.length + stencil;
   const int slots = sweep.pencils * padded_length;
   const int leap = grid_threads() / warp_size * updated_lanes;
+  const auto first_of = [&](int slot) { return slot / padded_length * sweep.length; };
+  const auto position_of = [&](int slot) { return slot % padded_length - halo; };
   const auto load = [&](int slot) {
     slot = min(slot, slots - 1);
-    return sweep.load(slot / padded_length * sweep.length, slot % padded_length - halo);
+    return sweep.load(first_of(slot), position_of(slot));
   };
 
   int slot = grid_thread() / warp_size * updated_lanes + lane();
   State ahead = load(slot);
   for (; slot - lane() < slots; slot += leap) {
-    const State state = ahead;
+    const Gas own = gas_of(ahead);
     ahead = load(slot + leap);
-    const Gas own = gas_of(state);
     Gas window[stencil];
     UNROLL
     for (int k = 0; k < stencil; ++k) window[k] = k == halo ? own : from_lane(own, k - halo);
     const State in = face_flux(window);
     const State out = from_lane(in, 1);
 
-    const int position = slot % padded_length - halo;
+    const int position = position_of(slot);
     const bool has_window = lane() >= halo && lane() < warp_size - halo;
     if (has_window && slot < slots && position >= 0 && position < sweep.length) {
-      sweep.store(slot / padded_length * sweep.length, position, advanced(state, in, out));
+      sweep.store(first_of(slot), position, advanced(own.state, in, out));
     }
   }
 }
@@ -130,14 +113,13 @@ void run_fused(Problem& problem, Trial& trial) {
       if (sweep.stride == 1) {
         sweep_shuffling<<<shuffling_blocks, block_size>>>(sweep);
         check_launch("sweep_shuffling");
-        return;
+      } else {
+        const int segment_length = best_segment_length(sweep, marching_blocks);
+        const dim3 grid(blocks_for(sweep.pencils, block_size),
+                        blocks_for(sweep.length, segment_length));
+        sweep_marching<<<grid, block_size>>>(sweep, segment_length);
+        check_launch("sweep_marching");
       }
-      // Every cut rereads a halo, so pencils are cut only as often as it takes to fill the GPU.
-      const int blocks = divide_up(sweep.pencils, block_size);
-      const int segment_length = divide_up(sweep.length, std::max(marching_blocks / blocks, 1));
-      const dim3 grid(static_cast<unsigned>(blocks), blocks_for(sweep.length, segment_length));
-      sweep_marching<<<grid, block_size>>>(sweep, segment_length);
-      check_launch("sweep_marching");
     });
   });
 }

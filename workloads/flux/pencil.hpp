@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "workloads/flux/mesh.hpp"
 
 // The sweep as it is written for a CPU: one loop a stage, with arrays between the stages. The rungs
@@ -38,6 +40,9 @@ struct Temporaries {
   HOST_DEVICE State state(int i) const {
     return {{unknown(i, 0), unknown(i, 1), unknown(i, 2), unknown(i, 3), unknown(i, 4)}};
   }
+  HOST_DEVICE State face(int i) const {
+    return {{face_flux(i, 0), face_flux(i, 1), face_flux(i, 2), face_flux(i, 3), face_flux(i, 4)}};
+  }
 };
 
 /// Runs a stage's loop on the calling thread alone.
@@ -66,7 +71,7 @@ HOST_DEVICE void sweep_in_stages(const Sweep& sweep, int pencil, int begin, int 
   });
   for_each(cells, [&](int i) {
     const State flux = flux_of(t.state(i), t.velocity(i), t.pressure(i));
-    t.sound_speed(i) = sound_speed_of(t.pressure(i), t.volume(i));
+    t.sound_speed(i) = sqrt(sound_speed_squared(t.pressure(i), t.volume(i)));
     t.wave_speed(i) = fabs(t.velocity(i)) + t.sound_speed(i);
     for (int u = 0; u < unknowns; ++u) t.cell_flux(i, u) = flux.q[u];
   });
@@ -97,11 +102,7 @@ HOST_DEVICE void sweep_in_stages(const Sweep& sweep, int pencil, int begin, int 
     for (int u = 0; u < unknowns; ++u) t.face_flux(i, u) = flux.q[u];
   });
   for_each(count, [&](int i) {
-    State state;
-    for (int u = 0; u < unknowns; ++u) {
-      state.q[u] = advanced(t.unknown(i + halo, u), t.face_flux(i, u), t.face_flux(i + 1, u));
-    }
-    sweep.store(first, begin + i, state);
+    sweep.store(first, begin + i, advanced(t.state(i + halo), t.face(i), t.face(i + 1)));
   });
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "workloads/common/portable.hpp"
 
 // The Euler equations along one direction: local Lax-Friedrichs flux splitting, with a fifth-order
@@ -21,14 +19,6 @@ struct State {
   double q[unknowns];
 };
 
-/// A cell's unknowns and what follows from them.
-struct Gas {
-  State state;
-  double velocity;  ///< Along the sweep.
-  double pressure;
-  double wave_speed;
-};
-
 /// Cheaper than `fmax`, which must look out for NaN.
 HOST_DEVICE double larger(double a, double b) {
   return a > b ? a : b;
@@ -39,15 +29,8 @@ HOST_DEVICE double pressure_of(const State& s, double volume) {
   return (adiabatic_index - 1) * (s.q[4] - kinetic);
 }
 
-HOST_DEVICE double sound_speed_of(double pressure, double volume) {
-  return sqrt(adiabatic_index * pressure * volume);
-}
-
-HOST_DEVICE Gas gas_of(const State& state) {
-  const double volume = 1 / state.q[0];
-  const double velocity = state.q[1] * volume;
-  const double pressure = pressure_of(state, volume);
-  return {state, velocity, pressure, fabs(velocity) + sound_speed_of(pressure, volume)};
+HOST_DEVICE double sound_speed_squared(double pressure, double volume) {
+  return adiabatic_index * pressure * volume;
 }
 
 HOST_DEVICE State flux_of(const State& s, double velocity, double pressure) {
@@ -64,18 +47,27 @@ HOST_DEVICE Split split(double flux, double unknown, double face_speed) {
   return {flux + face_speed * unknown, flux - face_speed * unknown};
 }
 
+/// The weight of cell `k` of the stencil in the part that travels right, halved to undo `split`.
+HOST_DEVICE double upwind_weight(int k) {
+  constexpr double weights[] = {2.0 / 120, -13.0 / 120, 47.0 / 120, 27.0 / 120, -3.0 / 120, 0};
+  return weights[k];
+}
+
 /// One unknown's flux through the face in the middle of the stencil. Each part leans upwind.
 HOST_DEVICE double reconstruct(const Split (&cells)[stencil]) {
-  constexpr double weights[] = {2.0 / 120, -13.0 / 120, 47.0 / 120, 27.0 / 120, -3.0 / 120};
   double sum = 0;
   UNROLL
   for (int k = 0; k < stencil - 1; ++k)
-    sum += weights[k] * (cells[k].right + cells[stencil - 1 - k].left);
+    sum += upwind_weight(k) * (cells[k].right + cells[stencil - 1 - k].left);
   return sum;
 }
 
-HOST_DEVICE double advanced(double unknown, double flux_in, double flux_out) {
-  return unknown + dt_over_dx * (flux_in - flux_out);
+/// A cell after the fluxes through its two faces have acted for a time step.
+HOST_DEVICE State advanced(const State& state, const State& in, const State& out) {
+  State result;
+  UNROLL
+  for (int u = 0; u < unknowns; ++u) result.q[u] = state.q[u] + dt_over_dx * (in.q[u] - out.q[u]);
+  return result;
 }
 
 }  // namespace workloads::flux

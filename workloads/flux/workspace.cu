@@ -13,7 +13,8 @@ namespace workloads::flux {
 namespace {
 
 /// Each warp has a slice of the workspace, in which the lane is the fastest index.
-__global__ void sweep_workspace(Sweep sweep, double* workspace) {
+__global__ void __launch_bounds__(pencil_block_size, 8)
+    sweep_workspace(Sweep sweep, double* __restrict__ workspace) {
   const int pencil = grid_thread();
   if (pencil >= sweep.pencils) return;
   double* slice = workspace + to_size(pencil - lane()) * Temporaries::doubles_for(sweep.length);

@@ -7,7 +7,7 @@
 namespace workloads::tracker {
 namespace {
 
-__global__ void track_arrays(ParticleArrays beam, const Element* line, int elements) {
+__global__ void track_arrays(ParticleArrays beam, int elements, const Element* line) {
   const int index = grid_thread();
   if (index >= beam.count) return;
   Particle particle = beam.load(index);
@@ -17,8 +17,8 @@ __global__ void track_arrays(ParticleArrays beam, const Element* line, int eleme
 
 }  // namespace
 
-void run_arrays(Beam& beam, const Element* line, Trial& trial) {
-  measure_arrays(track_arrays, "track_arrays", {}, beam, line, trial);
+void run_arrays(Beam& beam, const Line& line, Trial& trial) {
+  measure_arrays(track_arrays, "track_arrays", {}, beam, trial, line.device);
 }
 
 }  // namespace workloads::tracker

@@ -1,18 +1,9 @@
 #pragma once
 
+#include "workloads/common/fast_math.cuh"
 #include "workloads/tracker/launch.cuh"
 
 namespace workloads::tracker {
-
-/// `rsqrt` for positive, normal numbers: the hardware's estimate and one third-order refinement.
-/// The library's version adds a branch for other arguments, which keeps the compiler from
-/// interleaving the particles of a bunch.
-__device__ inline double reciprocal_sqrt(double value) {
-  double estimate;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(value));
-  const double error = fma(-value, estimate * estimate, 1.0);
-  return fma(fma(error, 0.375, 0.5), error * estimate, estimate);
-}
 
 /// Several particles in one thread. They share the cost of reading and decoding an element, and
 /// give the FP64 pipeline independent work.

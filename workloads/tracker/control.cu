@@ -18,8 +18,8 @@ __global__ void track_control(Particle* particles, int count, const Element* lin
 
 }  // namespace
 
-void run_control(Beam& beam, const Element* line, Trial& trial) {
-  measure_structures(track_control, "track_control", beam, line, trial);
+void run_control(Beam& beam, const Line& line, Trial& trial) {
+  measure_structures(track_control, "track_control", beam, line.device, trial);
 }
 
 }  // namespace workloads::tracker

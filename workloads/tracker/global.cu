@@ -15,8 +15,8 @@ __global__ void track_global(Particle* particles, int count, const Element* line
 
 }  // namespace
 
-void run_global(Beam& beam, const Element* line, Trial& trial) {
-  measure_structures(track_global, "track_global", beam, line, trial);
+void run_global(Beam& beam, const Line& line, Trial& trial) {
+  measure_structures(track_global, "track_global", beam, line.device, trial);
 }
 
 }  // namespace workloads::tracker

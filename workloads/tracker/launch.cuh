@@ -18,34 +18,24 @@ void measure_structures(Kernel kernel, const char* name, Beam& beam, const Eleme
   });
 }
 
-inline constexpr int arrays_block_size = 256;
+inline constexpr int arrays_block_size = 128;
 
 struct ArraysLaunch {
   int particles_per_thread = 1;
-  bool line_in_shared_memory = false;
+  std::size_t shared_bytes = 0;
 };
 
-/// Times a kernel that takes a structure of arrays.
-template <typename Kernel>
-void measure_arrays(Kernel kernel, const char* name, ArraysLaunch launch, Beam& beam,
-                    const Element* line, Trial& trial) {
+/// Times `kernel(particles, elements, more...)`, which takes a structure of arrays.
+template <typename Kernel, typename... More>
+void measure_arrays(Kernel kernel, const char* name, ArraysLaunch launch, Beam& beam, Trial& trial,
+                    More... more) {
   const ParticleArrays particles = beam.as_arrays();
   const unsigned blocks = blocks_for(beam.count(), arrays_block_size * launch.particles_per_thread);
-  const std::size_t shared_bytes =
-      launch.line_in_shared_memory ? to_size(trial.count) * sizeof(Element) : 0;
-  allow_shared_memory(kernel, shared_bytes);
+  allow_shared_memory(kernel, launch.shared_bytes);
   trial.measure([&](int elements) {
-    kernel<<<blocks, arrays_block_size, shared_bytes>>>(particles, line, elements);
+    kernel<<<blocks, arrays_block_size, launch.shared_bytes>>>(particles, elements, more...);
     check_launch(name);
   });
-}
-
-/// Copies the line into the block's shared memory. Every thread of the block must call this.
-__device__ inline const Element* share_line(const Element* line, int elements) {
-  extern __shared__ Element shared_line[];
-  for (int e = block_thread(); e < elements; e += block_threads()) shared_line[e] = line[e];
-  __syncthreads();
-  return shared_line;
 }
 
 }  // namespace workloads::tracker

@@ -19,7 +19,7 @@ constexpr Variant<Rung> variants[] = {
     {"arrays", "particles stored as a structure of arrays", run_arrays},
     {"shared", "the line in shared memory", run_shared},
     {"rsqrt", "a reciprocal square root, and several particles a thread", run_rsqrt},
-    {"hoisted", "the direction computed once for a run of drifts", run_hoisted},
+    {"hoisted", "the direction computed once for a line of drifts", run_hoisted},
 };
 
 /// The coordinates that an element can change.
@@ -69,7 +69,7 @@ void run(int argc, char** argv) {
   Beam beam(values.data(), count);
 
   Trial trial{.count = elements, .warm_up_count = 2, .reset = [&] { beam.initialise(); }};
-  rung(beam, device_line.data(), trial);
+  rung(beam, {line, device_line.data()}, trial);
 
   // The control is checked against what it computes. Its results show that this is another problem.
   if (rung == run_control) line = make_line("uniform", elements);

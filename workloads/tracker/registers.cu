@@ -16,8 +16,8 @@ __global__ void track_registers(Particle* particles, int count, const Element* l
 
 }  // namespace
 
-void run_registers(Beam& beam, const Element* line, Trial& trial) {
-  measure_structures(track_registers, "track_registers", beam, line, trial);
+void run_registers(Beam& beam, const Line& line, Trial& trial) {
+  measure_structures(track_registers, "track_registers", beam, line.device, trial);
 }
 
 }  // namespace workloads::tracker

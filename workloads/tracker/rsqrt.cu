@@ -2,22 +2,26 @@
 // of FP64 instructions. With magnets between the drifts this is the top of the ladder.
 
 #include "workloads/tracker/bunch.cuh"
+#include "workloads/tracker/constant.cuh"
 #include "workloads/tracker/rungs.hpp"
 
 namespace workloads::tracker {
 namespace {
 
-constexpr int bunch_size = 4;
+constexpr int bunch_size = 8;
+constexpr int min_blocks = 3;  // Leaves ptxas the registers to interleave the particles.
 
-__global__ void track_rsqrt(ParticleArrays beam, const Element* line, int elements) {
-  line = share_line(line, elements);
+__constant__ Element constant_line[constant_capacity<Element>];
+
+__global__ void __launch_bounds__(arrays_block_size, min_blocks)
+    track_rsqrt(ParticleArrays beam, int elements) {
   Bunch<bunch_size> bunch(beam);
   for (int e = 0; e < elements; ++e) {
-    const Element element = line[e];
+    const Element element = constant_line[e];
     if (element.type == ElementType::drift) {
       bunch.for_each([&](Particle& particle, int) {
         drift(particle, element.length,
-              element.length * reciprocal_sqrt(longitudinal_momentum_squared(particle)));
+              over_sqrt(element.length, longitudinal_momentum_squared(particle)));
       });
     } else {
       bunch.kick(element);
@@ -28,10 +32,9 @@ __global__ void track_rsqrt(ParticleArrays beam, const Element* line, int elemen
 
 }  // namespace
 
-void run_rsqrt(Beam& beam, const Element* line, Trial& trial) {
-  measure_arrays(track_rsqrt, "track_rsqrt",
-                 {.particles_per_thread = bunch_size, .line_in_shared_memory = true}, beam, line,
-                 trial);
+void run_rsqrt(Beam& beam, const Line& line, Trial& trial) {
+  copy_to_constant(constant_line, line.host);
+  measure_arrays(track_rsqrt, "track_rsqrt", {.particles_per_thread = bunch_size}, beam, trial);
 }
 
 }  // namespace workloads::tracker

@@ -1,12 +1,19 @@
 #pragma once
 
+#include <span>
+
 #include "workloads/common/trial.hpp"
 #include "workloads/tracker/beam.hpp"
 
 namespace workloads::tracker {
 
-/// `line` is in device memory and holds `trial.count` elements.
-using Rung = void(Beam& beam, const Element* line, Trial& trial);
+/// The same `trial.count` elements in both memories.
+struct Line {
+  std::span<const Element> host;
+  const Element* device;
+};
+
+using Rung = void(Beam& beam, const Line& line, Trial& trial);
 
 Rung run_global, run_control, run_registers, run_arrays, run_shared, run_rsqrt, run_hoisted;
 

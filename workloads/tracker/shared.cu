@@ -7,8 +7,11 @@
 namespace workloads::tracker {
 namespace {
 
-__global__ void track_shared(ParticleArrays beam, const Element* line, int elements) {
-  line = share_line(line, elements);
+__global__ void track_shared(ParticleArrays beam, int elements, const Element* global_line) {
+  extern __shared__ Element line[];
+  for (int e = block_thread(); e < elements; e += block_threads()) line[e] = global_line[e];
+  __syncthreads();
+
   const int index = grid_thread();
   if (index >= beam.count) return;
   Particle particle = beam.load(index);
@@ -18,8 +21,9 @@ __global__ void track_shared(ParticleArrays beam, const Element* line, int eleme
 
 }  // namespace
 
-void run_shared(Beam& beam, const Element* line, Trial& trial) {
-  measure_arrays(track_shared, "track_shared", {.line_in_shared_memory = true}, beam, line, trial);
+void run_shared(Beam& beam, const Line& line, Trial& trial) {
+  const ArraysLaunch launch{.shared_bytes = line.host.size_bytes()};
+  measure_arrays(track_shared, "track_shared", launch, beam, trial, line.device);
 }
 
 }  // namespace workloads::tracker
