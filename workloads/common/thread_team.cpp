@@ -4,7 +4,8 @@
 
 namespace workloads {
 
-ThreadTeam::ThreadTeam(int size) : barrier_(size + 1), failures_(to_size(size)) {
+ThreadTeam::ThreadTeam(int size) : barrier_(size + 1) {
+  failures_.resize(to_size(size));
   try {
     for (int member = 0; member < size; ++member) {
       threads_.emplace_back([this, member] { serve(member); });

@@ -1,6 +1,5 @@
 #include "workloads/dispatcher/jobs.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "workloads/common/random.hpp"
@@ -25,10 +24,6 @@ void Jobs::consume(Batch batch, std::span<const double> positions) {
         .sum_of_squares = std::transform_reduce(begin, begin + size_, begin, 0.0),
         .sample = begin[sample_index(job, size_)]};
   }
-}
-
-void Jobs::reset() {
-  std::ranges::fill(digests_, Digest{});
 }
 
 double Jobs::check() const {

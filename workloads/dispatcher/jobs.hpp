@@ -23,9 +23,6 @@ class Jobs {
   void generate(Batch batch, std::span<double> positions) const;
   void consume(Batch batch, std::span<const double> positions);
 
-  /// Forgets what was consumed.
-  void reset();
-
   /// Checks one oscillator of each job on the CPU, and returns the sum of squares of them all.
   double check() const;
 

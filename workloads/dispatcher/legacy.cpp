@@ -6,11 +6,8 @@
 namespace workloads::dispatcher {
 namespace {
 
-struct LegacyWorker {
-  std::vector<double> host;
-  DeviceArray<double> device;
-
-  explicit LegacyWorker(std::size_t size) : host(size), device(size) {}
+struct LegacyWorker : PageableBuffers {
+  using PageableBuffers::PageableBuffers;
 
   void run(Jobs& jobs, Batch job) {
     jobs.generate(job, host);

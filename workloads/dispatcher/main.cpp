@@ -27,7 +27,7 @@ void run(int argc, char** argv) {
   Rung* const rung = options.parse(argc, argv, variants);
 
   Jobs jobs(count, size, steps);
-  Trial trial{.count = count, .reset = [&] { jobs.reset(); }};
+  Trial trial{.count = count};
   rung(jobs, threads, trial);
   print_result("positions", jobs.check());
 }

@@ -6,11 +6,8 @@
 namespace workloads::dispatcher {
 namespace {
 
-struct PerThreadWorker {
-  std::vector<double> host;
-  DeviceArray<double> device;
-
-  explicit PerThreadWorker(std::size_t size) : host(size), device(size) {}
+struct PerThreadWorker : PageableBuffers {
+  using PageableBuffers::PageableBuffers;
 
   void run(Jobs& jobs, Batch job) {
     jobs.generate(job, host);

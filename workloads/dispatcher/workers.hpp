@@ -10,6 +10,14 @@
 
 namespace workloads::dispatcher {
 
+/// A thread's memory for one job, with the host's part from the ordinary heap.
+struct PageableBuffers {
+  std::vector<double> host;
+  DeviceArray<double> device;
+
+  explicit PageableBuffers(std::size_t size) : host(size), device(size) {}
+};
+
 /// Times `threads` host threads, each with a `Worker` of its own, that take `batch` jobs at a time
 /// in turn.
 template <typename Worker>
@@ -19,14 +27,17 @@ void measure_workers(Jobs& jobs, int threads, Trial& trial, int batch = 1) {
   for (int thread = 0; thread < threads; ++thread)
     workers.emplace_back(to_size(batch * jobs.size()));
   ThreadTeam team(threads);
-  trial.warm_up_count = threads * batch;
-  trial.measure([&](int count) {
+  const auto dispatch = [&](Jobs& queue, int count) {
     team.run([&](int thread) {
       for (int first = thread * batch; first < count; first += threads * batch) {
-        workers[to_size(thread)].run(jobs, Batch{first, std::min(batch, count - first)});
+        workers[to_size(thread)].run(queue, Batch{first, std::min(batch, count - first)});
       }
     });
-  });
+  };
+  // Every thread's first CUDA calls are slow. Jobs of one step get them over with.
+  Jobs warm_up(threads * batch, jobs.size(), 1);
+  dispatch(warm_up, threads * batch);
+  trial.measure([&](int count) { dispatch(jobs, count); });
 }
 
 /// Copies `host` to the device, advances it and copies it back, all in `stream`, and waits for

@@ -25,17 +25,19 @@ __global__ void __launch_bounds__(block_size, min_blocks)
   UNROLL
   for (int k = 0; k < stencil; ++k) window[k] = gas_of(sweep.load(first, begin + k - halo));
   State ahead = sweep.load(first, begin + halo);  // Loaded a cell early, to hide the latency.
-  State in = face_flux(window);
+  State face = face_flux(window);
 
 #pragma unroll 1
   for (int position = begin; position < end; ++position) {
+    const State entering = ahead;
+    if (position + 1 < end) ahead = sweep.load(first, position + halo + 1);
     UNROLL
     for (int k = 1; k < stencil; ++k) window[k - 1] = window[k];
-    window[stencil - 1] = gas_of(ahead);
-    if (position + 1 < end) ahead = sweep.load(first, position + halo + 1);
-    const State out = face_flux(window);
-    sweep.store(first, position, advanced(window[halo - 1].state, in, out));
-    in = out;
+    window[stencil - 1] = gas_of(entering);
+    // The flux out of the last cell flows into this one. Using it up first frees its registers.
+    const State filled = advanced(window[halo - 1].state, face, State{});
+    face = face_flux(window);
+    sweep.store(first, position, advanced(filled, State{}, face));
   }
 }
 
@@ -87,8 +89,9 @@ __global__ void __launch_bounds__(block_size, min_blocks) sweep_shuffling(Sweep 
   int slot = grid_thread() / warp_size * updated_lanes + lane();
   State ahead = load(slot);
   for (; slot - lane() < slots; slot += leap) {
-    const Gas own = gas_of(ahead);
+    const State state = ahead;
     ahead = load(slot + leap);
+    const Gas own = gas_of(state);
     Gas window[stencil];
     UNROLL
     for (int k = 0; k < stencil; ++k) window[k] = k == halo ? own : from_lane(own, k - halo);

@@ -1,8 +1,7 @@
 // A cluster of blocks shares a plate and reads rims from each other's shared memory. That holds a
 // larger plate than one block does, at the price of a slower barrier.
 
-#include <cooperative_groups.h>
-
+#include "workloads/small_kernels/groups.cuh"
 #include "workloads/small_kernels/rungs.hpp"
 #include "workloads/small_kernels/tiles.cuh"
 

@@ -2,11 +2,10 @@
 // launch. The barrier and the field both go through the L2 cache, so a step costs about as much as
 // a node of a graph.
 
-#include <cooperative_groups.h>
-
 #include <algorithm>
 
 #include "workloads/common/launch.cuh"
+#include "workloads/small_kernels/groups.cuh"
 #include "workloads/small_kernels/rungs.hpp"
 
 namespace workloads::small_kernels {
@@ -35,9 +34,10 @@ void run_cooperative(Problem& problem, Trial& trial) {
   const auto blocks =
       static_cast<unsigned>(std::min(divide_up(plates.count * plates.cells_each(), block_size),
                                      resident_blocks(relax_with_grid_barrier, block_size)));
+  const auto* kernel = reinterpret_cast<const void*>(relax_with_grid_barrier);
   trial.measure([&](int steps) {
     void* arguments[] = {&plates, &steps};
-    CUDA_CHECK(cudaLaunchCooperativeKernel(relax_with_grid_barrier, blocks, block_size, arguments));
+    CUDA_CHECK(cudaLaunchCooperativeKernel(kernel, blocks, block_size, arguments));
     if (steps % 2 == 1) plates.swap();
   });
 }

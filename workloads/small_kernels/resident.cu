@@ -1,8 +1,7 @@
 // A plate this small fits in one multiprocessor. There a barrier costs tens of cycles rather than
 // a microsecond, and device memory is touched only before the first step and after the last.
 
-#include <cooperative_groups.h>
-
+#include "workloads/small_kernels/groups.cuh"
 #include "workloads/small_kernels/rungs.hpp"
 #include "workloads/small_kernels/tiles.cuh"
 

@@ -2,17 +2,14 @@
 // now that a particle is loaded once in a thousand elements.
 
 #include "workloads/tracker/launch.cuh"
+#include "workloads/tracker/own_particle.cuh"
 #include "workloads/tracker/rungs.hpp"
 
 namespace workloads::tracker {
 namespace {
 
 __global__ void track_arrays(ParticleArrays beam, int elements, const Element* line) {
-  const int index = grid_thread();
-  if (index >= beam.count) return;
-  Particle particle = beam.load(index);
-  for (int e = 0; e < elements; ++e) track(particle, line[e]);
-  beam.store(index, particle);
+  track_own_particle(beam, line, elements);
 }
 
 }  // namespace

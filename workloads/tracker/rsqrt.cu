@@ -9,7 +9,7 @@ namespace workloads::tracker {
 namespace {
 
 constexpr int bunch_size = 8;
-constexpr int min_blocks = 3;  // Leaves ptxas the registers to interleave the particles.
+constexpr int min_blocks = 2;  // Leaves ptxas the registers to interleave the particles.
 
 __constant__ Element constant_line[constant_capacity<Element>];
 

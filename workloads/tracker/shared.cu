@@ -2,6 +2,7 @@
 // the time goes into the square root and the division.
 
 #include "workloads/tracker/launch.cuh"
+#include "workloads/tracker/own_particle.cuh"
 #include "workloads/tracker/rungs.hpp"
 
 namespace workloads::tracker {
@@ -12,11 +13,7 @@ __global__ void track_shared(ParticleArrays beam, int elements, const Element* g
   for (int e = block_thread(); e < elements; e += block_threads()) line[e] = global_line[e];
   __syncthreads();
 
-  const int index = grid_thread();
-  if (index >= beam.count) return;
-  Particle particle = beam.load(index);
-  for (int e = 0; e < elements; ++e) track(particle, line[e]);
-  beam.store(index, particle);
+  track_own_particle(beam, line, elements);
 }
 
 }  // namespace
