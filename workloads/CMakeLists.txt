@@ -7,7 +7,8 @@ add_library(workload-common STATIC
   common/roofline.cu
   common/thread_team.cpp
   common/trial.cpp)
-target_include_directories(workload-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH repository_root)
+target_include_directories(workload-common PUBLIC ${repository_root})
 # Profilers need both kinds of line information to quote a call site or a kernel's source.
 target_compile_options(workload-common PUBLIC -g $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 target_link_libraries(workload-common

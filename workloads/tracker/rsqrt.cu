@@ -1,5 +1,6 @@
-// One reciprocal square root replaces a square root and a division, each of which is a subroutine
-// of FP64 instructions. With magnets between the drifts this is the top of the ladder.
+// One reciprocal square root replaces a square root and a division, of eight FP64 instructions
+// each. Reading and decoding an element would then weigh as much as the arithmetic, so a thread
+// takes a bunch of particles. With magnets between the drifts this is the top of the ladder.
 
 #include "workloads/tracker/bunch.cuh"
 #include "workloads/tracker/constant.cuh"
