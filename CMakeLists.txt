@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpwise VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Says why a CUDA program is slow")
+
+option(WARPWISE_CUDA "Build the agent and the workloads if the CUDA toolkit is found" ON)
+option(WARPWISE_PACKAGE "Build for every GPU, and install the libraries that a server may lack" OFF)
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+include_directories(${PROJECT_SOURCE_DIR})
+# The prefix map keeps the builder's folders out of binaries, and so out of recordings.
+set(host_flags -Wall -Wextra -Wshadow -Wconversion -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
+list(TRANSFORM host_flags PREPEND -Xcompiler= OUTPUT_VARIABLE host_flags_through_nvcc)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${host_flags_through_nvcc}>")
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 3.31 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus 3 REQUIRED)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+include(cmake/Cuda.cmake)
+
+add_subdirectory(resources)
+add_subdirectory(collector)
+add_subdirectory(analysis)
+add_subdirectory(app)
+if(CMAKE_CUDA_COMPILER AND WARPWISE_CUDA)
+  add_subdirectory(workloads)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(cmake/Package.cmake)

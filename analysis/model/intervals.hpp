@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "collector/store/rows.hpp"
+
+namespace warpwise {
+
+struct Interval {
+  Nanos start = 0;
+  Nanos end = 0;
+
+  Nanos length() const { return end - start; }
+};
+
+inline Nanos overlap(Interval a, Interval b) {
+  return std::max<Nanos>(0, std::min(a.end, b.end) - std::max(a.start, b.start));
+}
+
+template <class Event>
+Interval interval_of(const Event& event) {
+  return {event.start, end_of(event)};
+}
+
+// A union of intervals, kept sorted and disjoint.
+class IntervalSet {
+ public:
+  IntervalSet() = default;
+  explicit IntervalSet(std::vector<Interval> intervals);
+
+  const std::vector<Interval>& parts() const { return parts_; }
+  Nanos length() const;
+
+  // The part that holds the instant, its ends included; null if none does.
+  const Interval* find(Nanos time) const;
+
+ private:
+  std::vector<Interval> parts_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "collector/store/trace.hpp"
+
+namespace warpwise {
+
+struct Residency {
+  double threads_per_sm = 0;  // Of this launch, at once, on a multiprocessor that it uses.
+  double fill = 1;            // The share of the GPU's room for its blocks that it takes.
+};
+
+// Ignores how registers and shared memory are rounded up. With unknown limits the GPU is taken
+// to be full, which promises no gain from running anything beside it.
+Residency residency(const Trace& trace, const Shape& shape, const DeviceLimits& device);
+
+}  // namespace warpwise

@@ -1,0 +1,91 @@
+#include "analysis/model/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <map>
+
+#include "analysis/model/place.hpp"
+#include "analysis/model/units.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::size_t most_failures_named = 3;
+
+std::string incomplete_notice(const Run& run) {
+  const std::string cause =
+      run.signal ? fmt::format("the program was ended by signal {} ({})", *run.signal,
+                               strsignal(*run.signal))
+                 : "a process ended without running its exit handlers (a crash, _exit or exec)";
+  return fmt::format("The recording is incomplete: {}. Up to its last second may be missing.",
+                     cause);
+}
+
+// The first of each error, since a sticky one makes every later call fail too.
+void add_failures(const Scope& scope, Overview& overview) {
+  const Trace& trace = scope.trace();
+  struct Failures {
+    const Call* first = nullptr;
+    std::int64_t count = 0;
+  };
+  std::map<std::uint32_t, Failures> by_error;
+  for (const Call& call : trace.all<Call>()) {
+    if (!scope.includes(call.start)) continue;
+    ++overview.calls;
+    if (!call.error) continue;
+    ++overview.failed_calls;
+    Failures& failures = by_error[call.error.value];
+    if (failures.count++ == 0 || call.start < failures.first->start) failures.first = &call;
+  }
+  std::size_t named = 0;
+  for (const auto& [error, failures] : by_error) {
+    if (named++ == most_failures_named) break;
+    const std::string place = describe(place_of(trace, failures.first->site));
+    overview.notices.push_back(
+        fmt::format("{} failed with {}, first {}{}{}.", count_of(failures.count, "call", "calls"),
+                    trace.text(failures.first->error), trace.text(failures.first->name),
+                    place.empty() ? "" : " at ", place));
+  }
+}
+
+void add_recording_faults(const Trace& trace, Overview& overview) {
+  for (const Notice& notice : trace.all<Notice>()) overview.notices.push_back(notice.text);
+  if (!trace.run().complete) {
+    overview.complete = false;
+    overview.notices.push_back(incomplete_notice(trace.run()));
+  }
+  std::map<std::string_view, std::int64_t> lost;
+  for (const Loss& loss : trace.all<Loss>()) lost[loss.cause] += loss.records;
+  for (const auto& [cause, records] : lost) {
+    overview.lost_records += records;
+    overview.notices.push_back(
+        fmt::format("{} lost: {}.", count_of(records, "record was", "records were"), cause));
+  }
+}
+
+}  // namespace
+
+void Overview::add(const Scope& scope) {
+  const Trace& trace = scope.trace();
+  std::vector<bool> used(trace.all<Device>().size() + 1);
+  for (const Work& work : scope.work()) {
+    ++(work.kind == WorkKind::kernel ? kernels : work.kind == WorkKind::copy ? copies : memsets);
+    if (work.kind == WorkKind::kernel) kernel_time += work.duration;
+    used[device_of(trace, work).value] = true;
+  }
+  copies += std::ssize(scope.migrations());
+  gpu_busy += busy_time(trace, scope.work(), scope.migrations());
+  const Nanos length = scope.span().length();
+  span = std::max(span, length);
+  for (const Device& device : trace.all<Device>()) {
+    if (!used[trace.all<Device>().id_of(device).value]) continue;
+    gpu_available += length;
+    devices.insert(device.name);
+  }
+  programs.insert(trace.run().name);
+  add_recording_faults(trace, *this);
+  add_failures(scope, *this);
+}
+
+}  // namespace warpwise

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/model/work.hpp"
+
+namespace warpwise {
+
+// The part of a run that an analysis looks at.
+class Scope {
+ public:
+  // The whole run, whose span is from its first GPU work to its last.
+  explicit Scope(const Trace& trace);
+
+  // What was issued, by any thread, while one of the windows was open.
+  Scope(const Trace& trace, IntervalSet windows);
+
+  // The union of the NVTX ranges of that name. Throws, listing the names, if there is none.
+  static Scope of_range(const Trace& trace, const std::string& name);
+
+  const Trace& trace() const { return trace_; }
+  const std::vector<Work>& work() const { return work_; }
+  const std::vector<Migration>& migrations() const { return migrations_; }
+  bool includes(Nanos time) const { return !windows_ || windows_->find(time) != nullptr; }
+
+  // A window lasts until the GPU has finished what was issued inside it.
+  const IntervalSet& span() const { return span_; }
+
+ private:
+  const Trace& trace_;
+  std::optional<IntervalSet> windows_;
+  std::vector<Work> work_;
+  std::vector<Migration> migrations_;
+  IntervalSet span_;
+};
+
+bool was_collected(const Trace& trace, RecordKind kind);
+
+}  // namespace warpwise

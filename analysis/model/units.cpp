@@ -1,0 +1,41 @@
+#include "analysis/model/units.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <initializer_list>
+
+namespace warpwise {
+namespace {
+
+std::string scaled(double value, std::initializer_list<std::string_view> units) {
+  const std::string_view* unit = units.begin();
+  for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+  const double size = std::abs(value);
+  const int decimals = unit == units.begin() || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+  return fmt::format("{:.{}f} {}", value, decimals, *unit);
+}
+
+}  // namespace
+
+std::string format_time(double nanoseconds) {
+  return scaled(nanoseconds, {"ns", "us", "ms", "s"});
+}
+
+std::string format_bytes(double bytes) {
+  return scaled(bytes, {"B", "kB", "MB", "GB", "TB"});
+}
+
+std::string format_share(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+}
+
+std::string format_count(std::int64_t count) {
+  return count < 0 ? fmt::to_string(count) : fmt::format("{}", fmt::group_digits(count));
+}
+
+std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
+}
+
+}  // namespace warpwise

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <span>
+#include <string>
+
+#include "analysis/rules/finding.hpp"
+#include "analysis/stats/table.hpp"
+
+namespace warpwise {
+
+using Json = nlohmann::ordered_json;
+
+// Indented, with bytes that are not UTF-8 replaced.
+std::string json_text(const Json& value);
+
+std::string advice_json(const Advice& advice);
+std::string stats_json(const Overview& overview, std::span<const StatsTable> tables);
+
+}  // namespace warpwise

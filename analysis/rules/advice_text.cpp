@@ -1,0 +1,50 @@
+#include "analysis/rules/advice_text.hpp"
+
+#include <fmt/args.h>
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "resources/resources.hpp"
+
+namespace warpwise {
+
+struct AdviceText::File {
+  toml::table table;
+
+  std::string text(std::string_view key) const {
+    return table.at_path(key).value<std::string>().value();
+  }
+};
+
+AdviceText::AdviceText(std::string_view rule, std::string_view language)
+    : rule_(rule),
+      language_(language),
+      file_(new File{toml::parse(resource(fmt::format("advice/{}.toml", rule)))}) {
+  if (!file_->table["remedy"][language_]) language_ = "cuda";
+}
+
+AdviceText::~AdviceText() = default;
+
+AdviceText& AdviceText::set(const std::string& placeholder, std::string value) {
+  values_[placeholder] = std::move(value);
+  return *this;
+}
+
+std::string AdviceText::operator()(std::string_view key) const {
+  fmt::dynamic_format_arg_store<fmt::format_context> arguments;
+  for (const auto& [name, value] : values_) arguments.push_back(fmt::arg(name.c_str(), value));
+  return fmt::vformat(file_->text(key), arguments);
+}
+
+Finding AdviceText::finding() const {
+  const std::string remedy = fmt::format("remedy.{}.", language_);
+  Finding finding;
+  finding.rule = rule_;
+  finding.title = (*this)("title");
+  finding.cause = (*this)("cause");
+  finding.remedy = {language_, (*this)(remedy + "text"), file_->text(remedy + "before"),
+                    file_->text(remedy + "after")};
+  return finding;
+}
+
+}  // namespace warpwise

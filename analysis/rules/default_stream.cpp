@@ -1,0 +1,235 @@
+// The legacy default stream makes independent work wait: it runs one thing at a time for all
+// threads, and is a barrier between all blocking streams.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <map>
+#include <set>
+
+#include "analysis/model/concurrent_threads.hpp"
+#include "analysis/model/occupancy.hpp"
+#include "analysis/model/units.hpp"
+#include "analysis/rules/ranking.hpp"
+#include "analysis/rules/rule.hpp"
+
+namespace warpwise {
+namespace {
+
+// What a piece of work occupies: some share of the SMs, or all of one copy engine.
+struct Demand {
+  enum Engine { compute, to_device, to_host, count } engine;
+  double share;
+};
+
+Demand demand_of(const Trace& trace, const Work& work) {
+  if (work.kind == WorkKind::kernel) {
+    return {Demand::compute,
+            residency(trace, shape_of(trace, work), trace[device_of(trace, work)]).fill};
+  }
+  const Direction way =
+      work.kind == WorkKind::copy ? trace[Id<Copy>{work.row}].direction : Direction::on_device;
+  return {way == Direction::to_device ? Demand::to_device
+          : way == Direction::to_host ? Demand::to_host
+                                      : Demand::compute,
+          1};
+}
+
+bool could_run_together(Demand a, Demand b) {
+  return a.engine != b.engine || a.share + b.share <= 1;
+}
+
+struct Item {
+  const Work* work;
+  Id<Thread> thread;
+  Demand demand;
+  bool legacy;
+  const Item* waited_for;  // For legacy work: the last work of a blocking stream before it.
+};
+
+struct Waits {
+  Nanos time = 0;
+  std::int64_t count = 0;
+  Nanos longest = 0;
+  const Work* blocked = nullptr;  // The two sides of the longest wait.
+  const Work* blocker = nullptr;
+};
+
+// Follows one context's work in order of start, and charges each wait to the work that caused it.
+class Blocking {
+ public:
+  Blocking(const Trace& trace, const std::vector<bool>& concurrent)
+      : trace_(trace), concurrent_(concurrent) {}
+
+  void add(const Work& work) {
+    const bool is_legacy = trace_[work.stream].kind == StreamKind::legacy;
+    const Item& item =
+        ordered_.emplace_back(Item{&work, trace_[work.call].thread, demand_of(trace_, work),
+                                   is_legacy, is_legacy ? last_blocking_ : nullptr});
+    Nanos& own_previous_end = lane_ends_[{item.thread.value, work.stream.value}];
+    charge_waits(item, std::max(own_previous_end, trace_[work.call].start));
+    own_previous_end = end_of(work);
+
+    load_[item.demand.engine] += item.demand.share * static_cast<double>(work.duration);
+    busy_ += std::max<Nanos>(0, end_of(work) - std::max(busy_until_, work.start));
+    busy_until_ = std::max(busy_until_, end_of(work));
+    if (is_legacy) {
+      legacy_.push_back(&item);
+    } else if (last_blocking_ == nullptr || end_of(work) > end_of(*last_blocking_->work)) {
+      last_blocking_ = &item;
+    }
+    all_.push_back(&item);
+  }
+
+  // However streams are arranged, the busiest engine still has to do its work.
+  Nanos recoverable() const {
+    return std::clamp<Nanos>(busy_ - static_cast<Nanos>(std::ranges::max(load_)), 0, overlappable_);
+  }
+
+  bool uses_legacy() const { return !legacy_.empty(); }
+
+  Nanos waited = 0;
+  std::map<std::array<std::uint32_t, 4>, Waits> by_calls;  // Name and site of blocked and blocker.
+  std::set<std::uint32_t> threads;
+  std::set<std::uint32_t> streams;
+  std::vector<Interval> proof;
+
+ private:
+  void charge_waits(const Item& item, Nanos ready) {
+    const Interval waiting{ready, item.work->start};
+    const std::vector<const Item*>& ahead = item.legacy ? all_ : legacy_;
+    Nanos unclaimed_until = waiting.end;
+    Nanos overlappable = 0;
+    for (auto other = ahead.rbegin(); other != ahead.rend() && end_of(*(*other)->work) > ready;
+         ++other) {
+      const Item& blocker = **other;
+      const Item* independent = independent_work(item, blocker, ready);
+      if (independent == nullptr || end_of(*blocker.work) > waiting.end) continue;
+      const Nanos wait =
+          overlap({independent->work->start, end_of(*blocker.work)}, {ready, unclaimed_until});
+      unclaimed_until = std::min(unclaimed_until, independent->work->start);
+      if (wait == 0) continue;
+      charge(item, blocker, wait);
+      if (could_run_together(item.demand, independent->demand)) overlappable += wait;
+    }
+    if (overlappable == 0) return;
+    overlappable_ += std::min(overlappable, item.work->duration);
+    proof.push_back(waiting);
+  }
+
+  // The work that `item` waited for only because of the legacy stream, if any.
+  const Item* independent_work(const Item& item, const Item& blocker, Nanos ready) const {
+    if (blocker.thread != item.thread) {
+      return concurrent_[blocker.thread.value] && concurrent_[item.thread.value] ? &blocker
+                                                                                 : nullptr;
+    }
+    const Item* beyond = item.legacy ? nullptr : blocker.waited_for;
+    const bool barrier = beyond != nullptr && beyond->work->stream != item.work->stream &&
+                         end_of(*beyond->work) > ready;
+    return barrier ? beyond : nullptr;
+  }
+
+  void charge(const Item& blocked, const Item& blocker, Nanos wait) {
+    const Call& waiting = trace_[blocked.work->call];
+    const Call& running = trace_[blocker.work->call];
+    Waits& waits =
+        by_calls[{waiting.name.value, waiting.site.value, running.name.value, running.site.value}];
+    waits.time += wait;
+    ++waits.count;
+    if (wait > waits.longest) waits = {waits.time, waits.count, wait, blocked.work, blocker.work};
+    waited += wait;
+    threads.insert({blocked.thread.value, blocker.thread.value});
+    streams.insert({blocked.work->stream.value, blocker.work->stream.value});
+  }
+
+  const Trace& trace_;
+  const std::vector<bool>& concurrent_;
+  std::deque<Item> ordered_;
+  std::vector<const Item*> all_;
+  std::vector<const Item*> legacy_;
+  const Item* last_blocking_ = nullptr;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Nanos> lane_ends_;
+  std::array<double, Demand::count> load_{};
+  Nanos busy_ = 0;
+  Nanos busy_until_ = 0;
+  Nanos overlappable_ = 0;
+};
+
+std::string describe_call(const Trace& trace, const Work& work) {
+  const Call& call = trace[work.call];
+  const std::string where = describe(place_of(trace, call.site).location);
+  const std::string_view what =
+      work.kind == WorkKind::kernel ? trace.text(trace[shape_of(trace, work).function].name) : "";
+  return fmt::format("{}{}{}{}", trace.text(call.name), what.empty() ? "" : " of ", what,
+                     where.empty() ? "" : fmt::format(" ({})", where));
+}
+
+std::string describe_thread(const Trace& trace, const Work& work) {
+  const Thread& thread = trace[trace[work.call].thread];
+  const bool named = !thread.name.empty() && !trace[thread.process].name.starts_with(thread.name);
+  return named ? fmt::format("thread {} \"{}\"", thread.tid, thread.name)
+               : fmt::format("thread {}", thread.tid);
+}
+
+Finding report(const Trace& trace, const Blocking& blocking, AdviceText& text) {
+  Finding finding = text.finding();
+  finding.time_at_stake = blocking.recoverable();
+  finding.proof = IntervalSet(blocking.proof);
+  finding.figures = {{"threads", std::ssize(blocking.threads)},
+                     {"streams", std::ssize(blocking.streams)},
+                     {"waited_ns", blocking.waited}};
+  finding.evidence.push_back(text("evidence.total"));
+  std::set<std::uint32_t> blamed_sites;
+  for (const auto& [calls, waits] : heaviest(blocking.by_calls, 3, &Waits::time)) {
+    text.set("blocker", describe_call(trace, *waits.blocker))
+        .set("blocked", describe_call(trace, *waits.blocked))
+        .set("blocker_thread", describe_thread(trace, *waits.blocker))
+        .set("blocked_thread", describe_thread(trace, *waits.blocked))
+        .set("times", count_of(waits.count, "time", "times"))
+        .set("time", format_time(waits.time))
+        .set("longest", format_time(waits.longest));
+    finding.evidence.push_back(text("evidence.pair"));
+    for (const Work* work : {waits.blocker, waits.blocked}) {
+      const Call& call = trace[work->call];
+      if (trace[work->stream].kind == StreamKind::legacy &&
+          blamed_sites.insert(call.site.value).second) {
+        finding.places.push_back({text.set("call", std::string(trace.text(call.name)))("place"),
+                                  place_of(trace, call.site)});
+      }
+    }
+  }
+  return finding;
+}
+
+}  // namespace
+
+Verdict find_default_stream(const Scope& scope, AdviceText& text) {
+  const Trace& trace = scope.trace();
+  const std::vector<bool> concurrent = find_concurrent_threads(scope);
+  std::map<std::uint32_t, Blocking> contexts;
+  for (const Work& work : scope.work()) {
+    const Stream& stream = trace[work.stream];
+    if (!work.call || stream.kind == StreamKind::non_blocking || stream.kind == StreamKind::unknown)
+      continue;
+    contexts.try_emplace(stream.context.value, trace, concurrent).first->second.add(work);
+  }
+  std::erase_if(contexts, [](const auto& context) { return !context.second.uses_legacy(); });
+  if (contexts.empty()) return text("ruled_out.unused");
+
+  const Blocking& worst = std::ranges::max_element(contexts, {}, [](const auto& context) {
+                            return std::pair(context.second.recoverable(), context.second.waited);
+                          })->second;
+  if (worst.waited == 0) return text("ruled_out.alone");
+  const double share = ratio(worst.recoverable(), scope.span().length());
+  text.set("share", format_share(share)).set("waited", format_time(worst.waited));
+  if (share < least_share) return text("ruled_out.small");
+
+  text.set("recoverable", format_time(worst.recoverable()))
+      .set("span", format_time(scope.span().length()))
+      .set("parties", worst.threads.size() > 1 ? fmt::format("{} threads", worst.threads.size())
+                                               : fmt::format("{} streams", worst.streams.size()));
+  return std::vector{report(trace, worst, text)};
+}
+
+}  // namespace warpwise

@@ -1,0 +1,192 @@
+// The GPU runs each kernel in less time than the host needs to hand it the next.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "analysis/model/quantile.hpp"
+#include "analysis/model/units.hpp"
+#include "analysis/rules/ranking.hpp"
+#include "analysis/rules/rule.hpp"
+
+namespace warpwise {
+namespace {
+
+// Fewer launches than this cost well under a millisecond, whatever their share.
+constexpr std::int64_t least_launches = 100;
+
+// Tracing adds up to half to the cost of a launch, so the idle time must be twice the usual share.
+constexpr double least_idle_share = 2 * least_share;
+
+// In launch calls: how long a framework may take to dispatch one operation, and the pause beyond
+// which the GPU waits for something other than a launch.
+constexpr Nanos longest_dispatch = 20;
+constexpr Nanos longest_gap = 40;
+
+bool is_launched_kernel(const Work& work) {
+  return work.kind == WorkKind::kernel && work.call && !work.in_graph;
+}
+
+// Looks back from a call over what its thread did before.
+class CallHistory {
+ public:
+  explicit CallHistory(const Trace& trace)
+      : trace_(trace),
+        previous_(trace.all<Call>().size() + 1),
+        feeds_gpu_(trace.all<String>().size() + 1) {
+    std::vector<Id<Call>> latest(trace.all<Thread>().size() + 1);
+    std::vector<bool> classified(feeds_gpu_.size());
+    for (const Call& call : trace.all<Call>()) {
+      const Id<Call> id = trace.all<Call>().id_of(call);
+      previous_[id.value] = std::exchange(latest[call.thread.value], id);
+      if (!classified[call.name.value])
+        feeds_gpu_[call.name.value] = is_feeding(trace.text(call.name));
+      classified[call.name.value] = true;
+    }
+  }
+
+  // Calls visit(call) for each call before `last` that ended after `since`, latest first.
+  template <class Visit>
+  void walk_back(Id<Call> last, Nanos since, Visit visit) const {
+    for (Id<Call> id = previous_[last.value]; id && end_of(trace_[id]) > since;
+         id = previous_[id.value]) {
+      visit(trace_[id]);
+    }
+  }
+
+  bool feeds_gpu(const Call& call) const { return feeds_gpu_[call.name.value]; }
+
+ private:
+  static bool is_feeding(std::string_view name) {
+    return std::ranges::any_of(std::array{"Launch", "Synchronize", "Memcpy", "Memset", "Event"},
+                               [&](const char* part) { return name.find(part) != name.npos; });
+  }
+
+  const Trace& trace_;
+  std::vector<Id<Call>> previous_;
+  std::vector<bool> feeds_gpu_;
+};
+
+struct StarvedDevice {
+  Nanos busy_until = 0;
+  Nanos idle = 0;
+  Nanos idle_before_kernels = 0;
+  std::vector<Nanos> kernel_times;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>
+      launches;  // By site and function.
+  std::vector<Interval> proof;
+};
+
+// The part of a gap that went into launching, as opposed to the program's own host code.
+Nanos launching_time(const Trace& trace, const CallHistory& history, const Work& work, Interval gap,
+                     Nanos launch_cost) {
+  const Call& call = trace[work.call];
+  const Interval before_call{gap.start, std::clamp(call.start, gap.start, gap.end)};
+  Nanos elsewhere = before_call.length();
+  history.walk_back(work.call, std::max(gap.start, call.start - gap.length()),
+                    [&](const Call& earlier) {
+                      if (history.feeds_gpu(earlier))
+                        elsewhere -= overlap(interval_of(earlier), before_call);
+                    });
+  // Under a framework or an interpreter, dispatch is part of the price of every launch.
+  const bool dispatched = call.site && (trace[call.site].via || is_script(trace[call.site]));
+  if (dispatched && elsewhere <= longest_dispatch * launch_cost) return gap.length();
+  return gap.length() - elsewhere;
+}
+
+StarvedDevice most_starved_device(const Scope& scope, Nanos launch_cost) {
+  const Trace& trace = scope.trace();
+  const CallHistory history(trace);
+  std::vector<StarvedDevice> devices(trace.all<Device>().size() + 1);
+  for (const Work& work : scope.work()) {
+    StarvedDevice& device = devices[device_of(trace, work).value];
+    const Interval* window = scope.span().find(work.start);
+    const Interval gap{std::max(device.busy_until, window != nullptr ? window->start : work.start),
+                       work.start};
+    device.busy_until = std::max(device.busy_until, end_of(work));
+    if (!work.call || work.in_graph || gap.length() < work.duration ||
+        gap.length() > longest_gap * launch_cost)
+      continue;
+    const Nanos idle = launching_time(trace, history, work, gap, launch_cost);
+    if (idle < work.duration) continue;
+
+    device.idle += idle;
+    if (device.proof.empty() || gap.start > device.proof.back().end) device.proof.push_back(gap);
+    device.proof.back().end = end_of(work);
+    if (work.kind != WorkKind::kernel) continue;
+    device.idle_before_kernels += idle;
+    device.kernel_times.push_back(work.duration);
+    ++device.launches[{site_of(trace, work).value, shape_of(trace, work).function.value}];
+  }
+  return std::move(*std::ranges::max_element(devices, {}, &StarvedDevice::idle));
+}
+
+// Calls that come about once a launch, such as a sync after each.
+std::vector<std::string> companion_calls(const Scope& scope, const IntervalSet& stretches,
+                                         std::int64_t launches) {
+  const Trace& trace = scope.trace();
+  std::vector<std::int64_t> counts(trace.all<String>().size() + 1);
+  for (const Call& call : trace.all<Call>()) {
+    if (stretches.find(call.start) != nullptr) ++counts[call.name.value];
+  }
+  std::vector<std::string> companions;
+  for (std::uint32_t name = 1; name < counts.size(); ++name) {
+    if (counts[name] * 8 >= launches &&
+        trace.text({name}).find("Launch") == std::string_view::npos) {
+      companions.push_back(fmt::format("{} {}", format_count(counts[name]), trace.text({name})));
+    }
+  }
+  return companions;
+}
+
+}  // namespace
+
+Verdict find_launch_overhead(const Scope& scope, AdviceText& text) {
+  const Trace& trace = scope.trace();
+  std::vector<Nanos> call_times;
+  for (const Work& work : scope.work()) {
+    if (is_launched_kernel(work)) call_times.push_back(trace[work.call].duration);
+  }
+  text.set("launched", count_of(std::ssize(call_times), "kernel was", "kernels were"));
+  if (std::ssize(call_times) < least_launches) return text("ruled_out.few");
+
+  // A full queue makes launch calls wait for the GPU, so the lower quartile is the cost of one.
+  const Nanos launch_cost = quantile(call_times, 0.25);
+
+  StarvedDevice device = most_starved_device(scope, launch_cost);
+  const std::int64_t launches = std::ssize(device.kernel_times);
+  const double share = ratio(device.idle, scope.span().length());
+  text.set("share", format_share(share)).set("span", format_time(scope.span().length()));
+  if (share < least_idle_share) return text("ruled_out.fed");
+  if (launches < least_launches || device.idle_before_kernels * 5 < device.idle)
+    return text("ruled_out.copies");
+
+  const Nanos kernel_time = quantile(device.kernel_times, 0.5);
+  text.set("launches", format_count(launches))
+      .set("kernel_time", format_time(kernel_time))
+      .set("launch_cost", format_time(launch_cost))
+      .set("gap", format_time(device.idle / launches))
+      .set("idle", format_time(device.idle));
+  Finding finding = text.finding();
+  finding.time_at_stake = device.idle;
+  finding.proof = IntervalSet(std::move(device.proof));
+  finding.figures = {{"launches", launches},
+                     {"kernel_ns", kernel_time},
+                     {"launch_call_ns", launch_cost},
+                     {"idle_ns", device.idle}};
+  finding.evidence = {text("evidence.idle"), text("evidence.sizes")};
+  if (const auto companions = companion_calls(scope, finding.proof, launches);
+      !companions.empty()) {
+    finding.evidence.push_back(
+        text.set("calls", fmt::format("{}", fmt::join(companions, ", ")))("evidence.companions"));
+  }
+  for (const auto& [key, count] : heaviest(device.launches, 4)) {
+    text.set("count", count_of(count, "launch", "launches"))
+        .set("kernel", std::string(trace.text(trace[Id<Function>{key.second}].name)));
+    finding.places.push_back({text("place"), place_of(trace, {key.first})});
+  }
+  return std::vector{std::move(finding)};
+}
+
+}  // namespace warpwise

@@ -1,0 +1,21 @@
+#include "analysis/report/json_report.hpp"
+#include "analysis/report/text_report.hpp"
+#include "app/commands.hpp"
+#include "app/console.hpp"
+
+namespace warpwise {
+
+int AdviseCommand::run() const {
+  Advice advice;
+  inputs.for_each_scope([&](const Scope& scope) { advice.add(scope); });
+  if (format == Format::json) {
+    print(stdout, advice_json(advice));
+  } else {
+    Page page = page_for(stdout);
+    write_advice(page, advice);
+    print(stdout, page.text());
+  }
+  return 0;
+}
+
+}  // namespace warpwise

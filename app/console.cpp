@@ -1,0 +1,31 @@
+#include "app/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace warpwise {
+
+Page page_for(std::FILE* stream, std::size_t widest) {
+  winsize size{};
+  const bool terminal = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0;
+  const char* no_color = std::getenv("NO_COLOR");
+  return {size.ws_col > 0 ? std::min<std::size_t>(size.ws_col, widest) : widest,
+          terminal && (no_color == nullptr || *no_color == '\0')};
+}
+
+void print(std::FILE* stream, std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
+}
+
+void tell(std::string_view message) {
+  std::fprintf(stderr, "warpwise: %s\n", printable(message).c_str());
+}
+
+}  // namespace warpwise

@@ -1,0 +1,146 @@
+// The command line's grammar. CLI11 is slow to compile, so only this file sees it.
+#include <CLI/CLI.hpp>
+
+#include "analysis/stats/statistics.hpp"
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "collector/launch/child_process.hpp"
+#include "collector/launch/installation.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr int usage_error = 2;
+
+void add_format(CLI::App& app, Format& format,
+                const std::vector<std::string>& allowed = {"text", "json"}) {
+  const auto choose = [&format](const std::string& name) {
+    format = name == "json" ? Format::json : name == "csv" ? Format::csv : Format::text;
+  };
+  app.add_option_function<std::string>("--format", choose, "What to print")
+      ->check(CLI::IsMember(allowed))
+      ->type_name("");
+}
+
+void add_inputs(CLI::App& app, Inputs& inputs) {
+  app.add_option("FILE", inputs.files, "Traces to read")->required()->type_name("");
+  app.add_option("--range", inputs.range, "Keep to the NVTX ranges of this name")
+      ->type_name("NAME");
+}
+
+void define(CLI::App& app, RecordCommand& command) {
+  app.add_option("-o,--output", command.output,
+                 "Where to write the trace (default: PROGRAM.warpwise)")
+      ->type_name("FILE");
+  app.add_flag("-f,--force", command.force, "Replace the file if it exists");
+  app.add_flag("--anonymous", command.anonymous,
+               "Leave out the host name, folders and GPU serial numbers");
+  app.add_flag("-q,--quiet", command.quiet, "Do not print the findings");
+  app.footer("Name the program last: warpwise record [OPTIONS] -- PROGRAM ARGS...");
+}
+
+void define(CLI::App& app, AdviseCommand& command) {
+  add_inputs(app, command.inputs);
+  add_format(app, command.format);
+}
+
+void define(CLI::App& app, StatsCommand& command) {
+  add_inputs(app, command.inputs);
+  add_format(app, command.format, {"text", "json", "csv"});
+  const std::vector<std::string> tables(Statistics::table_keys.begin(),
+                                        Statistics::table_keys.end());
+  app.add_option("--table", command.tables, "Show only this table (CSV defaults to kernels)")
+      ->check(CLI::IsMember(tables))
+      ->allow_extra_args(false)
+      ->type_name("");
+  app.add_option("--top", command.top, "Rows of each text table; 0 shows all")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("N");
+}
+
+void define(CLI::App& app, DoctorCommand& command) {
+  add_format(app, command.format);
+  app.add_flag("--launch-test-kernel", command.launch_test_kernel)->group("");
+}
+
+class CommandLine {
+ public:
+  // The words after "--" are another program's, and never reach the parser.
+  explicit CommandLine(std::vector<std::string> words) : words_(std::move(words)) {
+    app_.set_version_flag("--version", "warpwise " + std::string(version()));
+    app_.require_subcommand(0, 1);
+    add<RecordCommand>("record", "Trace a program, then say why it is slow");
+    add<AdviseCommand>("advise", "Say why a recorded program is slow");
+    add<StatsCommand>("stats", "Show tables of kernels, calls, copies and ranges");
+    add<DoctorCommand>("doctor", "Check what works on this machine");
+  }
+
+  int run() {
+    try {
+      app_.parse(std::vector(words_.rbegin(), words_.rend()));
+      if (!chosen_) throw CLI::CallForHelp();
+      return chosen_();
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      tell(std::string(error.what()) + "; see --help");
+      return usage_error;
+    }
+  }
+
+ private:
+  template <class Command>
+  void add(const std::string& name, const std::string& summary) {
+    const auto command = std::make_shared<Command>();
+    CLI::App& app = *app_.add_subcommand(name, summary);
+    define(app, *command);
+    if constexpr (requires { command->command; }) {
+      if (!words_.empty() && words_.front() == name) command->command = take_program();
+      app.prefix_command();
+    }
+    app.callback([this, command, &app] {
+      if constexpr (requires { command->command; }) complete_program(app, command->command);
+      chosen_ = [command] { return command->run(); };
+    });
+  }
+
+  std::vector<std::string> take_program() {
+    const auto divider = std::ranges::find(words_, "--");
+    std::vector<std::string> program(divider, words_.end());
+    words_.erase(divider, words_.end());
+    return program;
+  }
+
+  // The "--" may be left out when the program comes right after the options.
+  static void complete_program(const CLI::App& app, std::vector<std::string>& program) {
+    const std::vector<std::string> loose = app.remaining();
+    if (!loose.empty() && loose.front().starts_with('-')) throw CLI::ExtrasError({loose.front()});
+    if (loose.empty() && !program.empty()) program.erase(program.begin());
+    program.insert(program.begin(), loose.begin(), loose.end());
+    if (program.empty()) throw CLI::RequiredError("A program, after --,");
+  }
+
+  std::vector<std::string> words_;
+  CLI::App app_{"Warpwise says why a CUDA program is slow.", "warpwise"};
+  std::function<int()> chosen_;
+};
+
+}  // namespace
+}  // namespace warpwise
+
+int main(int argc, char** argv) {
+  using namespace warpwise;
+  // A write past `ulimit -f` then fails like any other. Unlike SIG_IGN, children do not inherit
+  // this.
+  std::signal(SIGXFSZ, [](int) {});
+  try {
+    return CommandLine({argv + 1, argv + argc}).run();
+  } catch (const CannotRun& error) {
+    tell(error.what());
+    return error.exit_code;
+  } catch (const std::exception& error) {
+    tell(error.what());
+    return 1;
+  }
+}

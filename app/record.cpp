@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "analysis/report/text_report.hpp"
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "collector/record/recorder.hpp"
+#include "collector/store/reader.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+// `python train.py` is better known by its script.
+std::string program_name(const std::vector<std::string>& command) {
+  for (const fs::path argument : command) {
+    if (argument.extension() == ".py" || argument.extension() == ".jl") return argument.stem();
+  }
+  return fs::path(command.front()).filename();
+}
+
+void print_findings(const fs::path& file) {
+  const Trace trace = read_trace(file);
+  Advice advice;
+  advice.add(Scope(trace));
+  Page page = page_for(stderr);
+  write_advice(page.line(), advice);
+  page.line().line(fmt::format("Recorded in {}; `warpwise stats` shows its tables.", file.string()),
+                   Emphasis::faint);
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must not replace the program's exit status.
+  std::fputs(page.text().c_str(), stderr);
+}
+
+}  // namespace
+
+int RecordCommand::run() const {
+  const std::string name = program_name(command);
+  const IfExists if_exists = force            ? IfExists::replace
+                             : output.empty() ? IfExists::number
+                                              : IfExists::refuse;
+  TraceWriter writer(output.empty() ? fs::path(name + ".warpwise") : output, if_exists);
+  const ExitStatus status = record_run({command}, {name, anonymous, tell}, writer);
+  const fs::path file = writer.publish();
+  if (!output.empty() && file != output) {
+    tell(fmt::format("{} appeared during the run, so the trace is in {}", output.string(),
+                     file.string()));
+  }
+  if (!quiet) print_findings(file);
+  exit_like(status);
+}
+
+}  // namespace warpwise

@@ -1,0 +1,20 @@
+add_library(warpwise_store STATIC
+  store/database.cpp store/pending_file.cpp store/reader.cpp store/writer.cpp)
+target_link_libraries(warpwise_store PUBLIC fmt::fmt PRIVATE SQLite::SQLite3 warpwise_resources)
+
+add_library(warpwise_collector STATIC
+  binary/module_symbols.cpp binary/names.cpp
+  launch/child_process.cpp launch/cupti_search.cpp launch/driver_probe.cpp
+  launch/installation.cpp launch/temporary_folder.cpp
+  record/call_linker.cpp record/gpu_objects.cpp record/library_code.cpp record/process_decoder.cpp
+  record/range_matcher.cpp record/recorder.cpp record/run_builder.cpp record/site_table.cpp
+  record/spool_follower.cpp)
+set_source_files_properties(launch/installation.cpp PROPERTIES
+  COMPILE_DEFINITIONS WARPWISE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warpwise_collector
+  PUBLIC warpwise_store
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
+
+if(TARGET warpwise_cuda_headers)
+  add_subdirectory(agent)
+endif()

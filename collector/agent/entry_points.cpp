@@ -1,0 +1,34 @@
+// The functions by which the driver, NVTX and OpenACC runtimes start the agent. Their names are
+// theirs, and exports.map keeps every other symbol private.
+#include "collector/agent/spool_writer.hpp"
+#include "collector/agent/trace/activity_tracer.hpp"
+#include "collector/agent/trace/call_tracer.hpp"
+#include "collector/agent/trace/cupti.hpp"
+#include "collector/agent/trace/nvtx_tracer.hpp"
+#include "collector/agent/trace/openacc_tracer.hpp"
+
+using namespace warpwise;
+using namespace warpwise::agent;
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int InitializeInjection() {
+  shielded([] {
+    if (!spool_wanted() || cupti() != nullptr) return;
+    int driver_version = 0;
+    driver().version(&driver_version);
+    if (!load_cupti(driver_version) || !trace_calls()) return;
+    trace_activities();
+    thread_log().add(spool::Attached{driver_version, static_cast<std::int32_t>(cupti()->version)});
+    flush_spool();
+  });
+  return 1;  // The program goes on whether or not it can be traced.
+}
+
+extern "C" int InitializeInjectionNvtx2(NvtxExportTableGetter get_table) {
+  return spool_wanted() && trace_nvtx(get_table) ? 1 : 0;
+}
+// NOLINTEND(readability-identifier-naming)
+
+extern "C" void acc_register_library(AccRegister register_callback, AccRegister, void*) {
+  if (spool_wanted()) trace_openacc(register_callback);
+}

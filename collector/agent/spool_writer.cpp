@@ -1,0 +1,191 @@
+#include "collector/agent/spool_writer.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <vector>
+
+#include "collector/spool/kept_variables.hpp"
+#include "collector/store/text_map.hpp"
+
+namespace warpwise::agent {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+// Read at load, since a program may clear its environment later.
+const char* const folder = [] {
+  const char* value = std::getenv(spool::folder_variable);
+  return value != nullptr ? strdup(value) : nullptr;
+}();
+
+}  // namespace
+
+// This process's spool file. It is never destroyed: threads record until the very end.
+class Spool {
+ public:
+  static Spool* existing() {
+    Spool* spool = instance.load();
+    return spool != nullptr && spool->generation_ == fork_generation() ? spool : nullptr;
+  }
+
+  // A lock here could be held by a thread that a fork has left behind.
+  static Spool& current() {
+    for (;;) {
+      Spool* stale = instance.load();
+      if (Spool* spool = existing()) return *spool;
+      auto* created = new Spool;
+      std::unique_lock lock(created->file_mutex_);
+      if (instance.compare_exchange_strong(stale, created)) {
+        created->begin();
+        return *created;
+      }
+      lock.unlock();
+      delete created;
+    }
+  }
+
+  spool::TextId intern(std::string_view text) {
+    if (text.empty()) return 0;
+    const std::lock_guard lock(text_mutex_);
+    if (const auto known = text_ids_.find(text); known != text_ids_.end()) return known->second;
+    const auto id = static_cast<spool::TextId>(text_ids_.size() + 1);
+    spool::encode(new_texts_, spool::Text{id}, text);
+    text_ids_.emplace(text, id);
+    return id;
+  }
+
+  void join(ThreadLog& log) {
+    const std::lock_guard lock(file_mutex_);
+    logs_.push_back(&log);
+  }
+
+  void leave(ThreadLog& log) {
+    const std::lock_guard lock(file_mutex_);
+    std::erase(logs_, &log);
+    drain(log);
+  }
+
+  void flush() {
+    const std::lock_guard lock(file_mutex_);
+    for (ThreadLog* log : logs_) drain(*log);
+  }
+
+ private:
+  void begin() {
+    const spool::Time start = spool::now();
+    path_ = std::string(folder) + '/' + std::to_string(start) + '-' + std::to_string(getpid());
+    std::string bytes;
+    spool::encode(bytes, spool::ProcessStart{start, getpid(), getppid()},
+                  program_invocation_short_name);
+    for (const char* name : spool::kept_variables) {
+      if (const char* value = std::getenv(name)) {
+        spool::encode(bytes, spool::Setting{intern(name)}, value);
+      }
+    }
+    write_with_texts(bytes);
+    repeat_in_background(50ms, [this] { flush(); });
+  }
+
+  void drain(ThreadLog& log) {
+    {
+      const std::lock_guard lock(log.mutex_);
+      log.bytes_.swap(log.spare_);
+    }
+    if (!log.spare_.empty()) write_with_texts(log.spare_);
+    log.spare_.clear();
+  }
+
+  void write_with_texts(std::string_view records) {
+    std::string texts;
+    {
+      const std::lock_guard lock(text_mutex_);
+      texts.swap(new_texts_);
+    }
+    if (broken_) return;
+    // Opened each time: a program may close every descriptor, and ours would then be its file.
+    const int file = open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    // After a gap nothing could be decoded. The missing end marks the process as incomplete.
+    broken_ = file < 0 || !write_all(file, texts) || !write_all(file, records);
+    if (file >= 0) close(file);
+  }
+
+  bool write_all(int file, std::string_view bytes) {
+    // Passing `ulimit -f` would raise a signal that kills the target.
+    rlimit limit{};
+    file_bytes_ += bytes.size();
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && file_bytes_ > limit.rlim_cur) return false;
+    while (!bytes.empty()) {
+      const ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.data(), bytes.size()));
+      if (written <= 0) return false;
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    return true;
+  }
+
+  static inline std::atomic<Spool*> instance;
+
+  const std::uint32_t generation_ = fork_generation();
+
+  std::mutex file_mutex_;
+  std::string path_;
+  std::vector<ThreadLog*> logs_;
+  std::size_t file_bytes_ = 0;
+  bool broken_ = false;
+
+  std::mutex text_mutex_;
+  TextMap<spool::TextId> text_ids_;
+  std::string new_texts_;
+};
+
+namespace {
+
+// Runs after the target's exit handlers and static destructors, so their calls are kept too.
+[[gnu::destructor]] void end_spool() {
+  shielded([] {
+    if (Spool::existing() == nullptr) return;
+    if (failure_count() > 0) {
+      thread_log().add(spool::Loss{failure_count()}, "the agent ran out of memory");
+    }
+    flush_spool();
+    thread_log().add(spool::ProcessEnd{spool::now()});
+    flush_spool();
+  });
+}
+
+}  // namespace
+
+bool spool_wanted() {
+  return folder != nullptr;
+}
+
+spool::TextId intern(std::string_view text) {
+  return Spool::current().intern(text);
+}
+
+void notify(std::string_view sentence) {
+  thread_log().add(spool::Notice{}, sentence);
+  flush_spool();
+}
+
+void flush_spool() {
+  Spool::current().flush();
+}
+
+ThreadLog::ThreadLog() : tid_(gettid()) {
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  spool::encode(bytes_, spool::ThreadName{tid_, false}, name.data());
+  Spool::current().join(*this);
+}
+
+ThreadLog::~ThreadLog() {
+  shielded([this] { Spool::current().leave(*this); });
+}
+
+}  // namespace warpwise::agent

@@ -1,0 +1,71 @@
+#include "collector/agent/trace/api_catalog.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace warpwise::agent {
+namespace {
+
+constexpr std::array ignored_prefixes{
+    "__",
+    "cudaGetLastError",
+    "cudaPeekAtLastError",
+    "cudaGetError",
+    "cudaGetDriverEntryPoint",
+    "cudaGetExportTable",
+    "cudaCreateChannelDesc",
+    "cudaDeviceGetAttribute",
+    "cudaStreamIsCapturing",
+    "cudaStreamGetCaptureInfo",
+    "cudaThreadExchangeStreamCaptureMode",
+    "cuGet",
+    "cuDriverGetVersion",
+    "cuDeviceGet",
+    "cuDeviceTotalMem",
+    "cuDevicePrimaryCtxGetState",
+    "cuCtxGet",
+    "cuCtxSetCurrent",
+    "cuCtxPushCurrent",
+    "cuCtxPopCurrent",
+    "cuKernelGet",
+    "cuFuncGet",
+    "cuLibraryGetKernel",
+    "cuModuleGetLoadingMode",
+    "cuPointerGetAttribute",
+    "cuStreamIsCapturing",
+    "cuStreamGet",
+    "cuThreadExchangeStreamCaptureMode",
+};
+
+}  // namespace
+
+std::string_view name_as_written(std::string_view name) {
+  if (name.starts_with("__cudaLaunchKernel")) name.remove_prefix(2);
+  name = name.substr(0, name.find('_', 2));
+  // The C++ template that users call forwards to this.
+  if (name == "cudaLaunchKernelExC") name.remove_suffix(1);
+  return name;
+}
+
+ApiRole role_of(std::string_view name) {
+  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  if (name == "cudaGetDevice" || std::ranges::any_of(ignored_prefixes, begins)) {
+    return ApiRole::ignored;
+  }
+  if (name == "cuLaunchKernel" || name == "cuLaunchCooperativeKernel") return ApiRole::launch;
+  if (name == "cuLaunchKernelEx") return ApiRole::launch_ex;
+  if (name == "cuStreamEndCapture") return ApiRole::end_capture;
+  if (begins("cuStreamBeginCapture")) return ApiRole::begin_capture;
+  if (begins("cuGraphInstantiate")) return ApiRole::instantiate_graph;
+  if (name.ends_with("Query")) return ApiRole::poll;
+  return ApiRole::plain;
+}
+
+std::string_view runtime_error_name(int code) {
+  switch (code) {
+#include "runtime_errors.inc"
+    default: return {};
+  }
+}
+
+}  // namespace warpwise::agent

@@ -1,0 +1,28 @@
+// What the tracer does with each CUDA function, decided by name so that new ones need no entry.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace warpwise::agent {
+
+enum class ApiRole : std::uint8_t {
+  ignored,  // Instant look-ups, which would cost more to record than to make.
+  plain,
+  poll,       // Answers "not ready" without having failed.
+  launch,     // Its parameters begin with the function.
+  launch_ex,  // Its parameters begin with a configuration, then the function.
+  instantiate_graph,
+  begin_capture,
+  end_capture,
+};
+
+// "cudaMemcpy_ptds_v7000" and "cuMemAlloc_v2" as their callers write them.
+std::string_view name_as_written(std::string_view callback_name);
+
+ApiRole role_of(std::string_view written_name);
+
+// The enumerator for a cudaError_t, without needing the runtime library. Empty if unknown.
+std::string_view runtime_error_name(int code);
+
+}  // namespace warpwise::agent

@@ -1,0 +1,187 @@
+#include "collector/agent/trace/call_tracer.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "collector/agent/call_origin.hpp"
+#include "collector/agent/spool_writer.hpp"
+#include "collector/agent/trace/activity_tracer.hpp"
+#include "collector/agent/trace/api_catalog.hpp"
+#include "collector/agent/trace/cupti.hpp"
+#include "collector/agent/trace/gpu_facts.hpp"
+
+namespace warpwise::agent {
+namespace {
+
+// Callback ids only grow; a CUPTI newer than our headers has more of them.
+constexpr CUpti_CallbackId most_callbacks = 2048;
+
+// CUPTI_CB_DOMAIN_STATE and its fatal error, which older headers lack.
+constexpr auto state_domain = static_cast<CUpti_CallbackDomain>(6);
+constexpr CUpti_CallbackId fatal_error = 1;
+
+struct Api {
+  spool::TextId name = 0;
+  ApiRole role = ApiRole::ignored;
+};
+std::array<Api, most_callbacks> runtime_apis;
+std::array<Api, most_callbacks> driver_apis;
+
+// A launch into a capturing stream runs no kernel, so none may be reported as lost.
+std::atomic<int> open_captures;
+
+// Only the outermost call is recorded: it is the one that the user wrote.
+struct ThreadCalls {
+  int depth;
+  spool::Call call;
+  CUcontext created_context;
+};
+thread_local ThreadCalls this_thread{};
+
+spool::TextId error_name(CUpti_CallbackDomain domain, int code) {
+  const char* driver_name = "";
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+    driver().error_name(static_cast<CUresult>(code), &driver_name);
+  }
+  const std::string_view name = domain == CUPTI_CB_DOMAIN_DRIVER_API
+                                    ? std::string_view(driver_name ? driver_name : "")
+                                    : runtime_error_name(code);
+  return name.empty() ? intern(fmt::format("error {}", code)) : intern(name);
+}
+
+// The driver cannot be asked anything while it is still creating the context.
+void describe_context(CUcontext context, std::uint32_t correlation) {
+  spool::Context record{0, 0, correlation};
+  if (cupti()->context_id(context, &record.id) == CUPTI_SUCCESS &&
+      cupti()->device_id(context, &record.device) == CUPTI_SUCCESS) {
+    describe_device(static_cast<CUdevice>(record.device));
+    thread_log().add(record);
+  }
+}
+
+void after_driver_call(ApiRole role, const CUpti_CallbackData& data, bool succeeded) {
+  const auto* parameters = static_cast<void* const*>(data.functionParams);
+  switch (role) {
+    case ApiRole::launch:
+    case ApiRole::launch_ex:
+      if (!succeeded) break;
+      describe_function(parameters[role == ApiRole::launch ? 0 : 1], data.symbolName);
+      this_thread.call.awaits_kernel = open_captures.load(std::memory_order_relaxed) <= 0;
+      break;
+    case ApiRole::instantiate_graph:
+      if (succeeded) describe_graph_functions(static_cast<CUgraph>(parameters[1]));
+      break;
+    case ApiRole::begin_capture: open_captures += succeeded ? 1 : 0; break;
+    case ApiRole::end_capture: open_captures -= succeeded ? 1 : 0; break;
+    default: break;
+  }
+}
+
+void enter(const Api& api, const CUpti_CallbackData& data) {
+  if (this_thread.depth++ > 0) return;
+  after_driver_start();
+  this_thread.call = {0, 0, 0, data.correlationId, api.name, 0, capture_origin(), false};
+  this_thread.call.start = spool::now();
+}
+
+void leave(CUpti_CallbackDomain domain, const Api& api, const CUpti_CallbackData& data) {
+  ThreadCalls& thread = this_thread;
+  if (thread.depth == 0) return;  // The call that loaded us began unseen.
+  const bool outermost = thread.depth == 1;
+  if (outermost) thread.call.end = spool::now();
+  const int* result = static_cast<const int*>(data.functionReturnValue);
+  const int status = result == nullptr ? 0 : *result;
+
+  // The depth falls last, so that our own questions to the driver are not recorded.
+  shielded([&] {
+    after_driver_call(api.role, data, status == 0);
+    if (!outermost) return;
+    if (status != 0 && !(api.role == ApiRole::poll && status == CUDA_ERROR_NOT_READY)) {
+      thread.call.error = error_name(domain, status);
+    }
+    ThreadLog& log = thread_log();
+    thread.call.tid = log.tid();
+    log.add(thread.call);
+    if (thread.created_context != nullptr) {
+      describe_context(std::exchange(thread.created_context, nullptr), thread.call.correlation);
+    }
+  });
+  --thread.depth;
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) this_thread.created_context = data.context;
+  if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) forget_functions();
+  if (spool::RequestedStream stream{}; id == CUPTI_CBID_RESOURCE_STREAM_CREATED &&
+                                       cupti()->stream_id(data.context, data.resourceHandle.stream,
+                                                          0, &stream.id) == CUPTI_SUCCESS) {
+    thread_log().add(stream);
+  }
+}
+
+void on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (cupti() == nullptr) return;
+  shielded([&] {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+      on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    } else if (domain == state_domain) {
+      notify(fmt::format("CUPTI stopped tracing part-way with {}; the rest of the run is missing.",
+                         cupti()->describe(*static_cast<const CUptiResult*>(data))));
+    } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+      const Api& api = (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? runtime_apis : driver_apis).at(id);
+      const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+      // Another profiler in the process may turn on callbacks that we left off.
+      if (api.role == ApiRole::ignored) return;
+      call.callbackSite == CUPTI_API_ENTER ? enter(api, call) : leave(domain, api, call);
+    }
+  });
+}
+
+void enable_apis(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                 std::array<Api, most_callbacks>& apis) {
+  for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
+    const char* full_name = nullptr;
+    if (cupti()->callback_name(domain, id, &full_name) != CUPTI_SUCCESS || !full_name) continue;
+    const std::string_view name = name_as_written(full_name);
+    if (const ApiRole role = role_of(name); role != ApiRole::ignored) {
+      if (tune("nortlaunch") && name == "cudaLaunchKernel") continue;
+      apis[id] = {intern(name), role};
+      cupti()->enable_callback(1, subscriber, domain, id);
+    }
+  }
+}
+
+}  // namespace
+
+bool trace_calls() {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const CUptiResult result = cupti()->subscribe(&subscriber, on_callback, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    notify(
+        "CUPTI is already in use in this process, so CUDA was not traced. Run the program "
+        "without its other profiler, such as torch.profiler or Nsight.");
+    return false;
+  }
+  if (result != CUPTI_SUCCESS) {
+    notify(
+        fmt::format("CUPTI refused to start ({}), so CUDA was not traced. Use the CUPTI of a "
+                    "toolkit that supports this GPU and driver; `warpwise doctor` checks it.",
+                    cupti()->describe(result)));
+    return false;
+  }
+  enable_apis(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_apis);
+  enable_apis(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_apis);
+  for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED,
+                        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+    cupti()->enable_callback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+  }
+  cupti()->enable_callback(1, subscriber, state_domain, fatal_error);
+  thread_log().add(spool::Collecting{spool::now(), RecordKind::calls});
+  thread_log().add(spool::Collecting{spool::now(), RecordKind::sites});
+  return true;
+}
+
+}  // namespace warpwise::agent

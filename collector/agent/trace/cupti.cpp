@@ -1,0 +1,69 @@
+#include "collector/agent/trace/cupti.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "collector/agent/spool_writer.hpp"
+
+namespace warpwise::agent {
+namespace {
+
+// CUPTI counted its versions until CUDA 13, and has followed the toolkit's numbers since.
+constexpr std::uint32_t first_of_cuda_12 = 19;
+constexpr std::uint32_t first_of_cuda_13 = 130000;
+
+const Cupti* loaded = nullptr;
+std::uint32_t loaded_in_generation = 0;
+
+// Returns what is wrong with the library, or nothing if it was taken.
+std::string adopt(void* library, int driver_version) {
+  Cupti candidate{library};
+  if (candidate.get_version == nullptr) return "is not CUPTI";
+  candidate.get_version(&candidate.version);
+  if (candidate.version < first_of_cuda_12) return "is too old";
+  const int major = candidate.version < first_of_cuda_13 ? 12 : int(candidate.version / 10000);
+  if (major > driver_version / 1000) return fmt::format("needs a driver for CUDA {}", major);
+  loaded = new Cupti(candidate);
+  loaded_in_generation = fork_generation();
+  return {};
+}
+
+}  // namespace
+
+std::string Cupti::describe(CUptiResult result) const {
+  const char* name = "an unknown error";
+  result_name(result, &name);
+  return name;
+}
+
+bool load_cupti(int driver_version) {
+  // Two copies of CUPTI in one process fight over the driver, so the target's own comes first.
+  for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
+    void* library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (library != nullptr && adopt(library, driver_version).empty()) return true;
+  }
+  std::string faults;
+  const char* listed = std::getenv(spool::cupti_variable);
+  for (std::string_view rest = listed != nullptr ? listed : ""; !rest.empty();) {
+    const std::string path(rest.substr(0, rest.find(':')));
+    rest.remove_prefix(std::min(rest.size(), path.size() + 1));
+    void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    const std::string fault = library ? adopt(library, driver_version) : "is missing";
+    if (fault.empty()) return true;
+    if (library != nullptr) dlclose(library);
+    faults += fmt::format("{}{} {}", faults.empty() ? "" : "; ", path, fault);
+  }
+  notify(fmt::format(
+      "No usable CUPTI was found, so CUDA was not traced ({}). Install CUPTI 12 or later, no newer "
+      "than the driver's CUDA {}, or set {} to its path.",
+      faults, driver_version / 1000, spool::cupti_variable));
+  return false;
+}
+
+const Cupti* cupti() {
+  return loaded_in_generation == fork_generation() ? loaded : nullptr;
+}
+
+}  // namespace warpwise::agent

@@ -1,0 +1,89 @@
+#include "collector/binary/names.hpp"
+
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/core/demangle.hpp>
+
+#include <cctype>
+
+namespace warpwise {
+namespace {
+
+using boost::algorithm::erase_all;
+using boost::algorithm::replace_all;
+
+std::string without_groups(std::string_view text, char open, char close,
+                           std::string_view replacement = {}) {
+  std::string kept;
+  int depth = 0;
+  for (const char c : text) {
+    if (c == open && depth++ == 0) kept += replacement;
+    if (depth == 0) kept += c;
+    if (c == close && depth > 0) --depth;
+  }
+  return kept;
+}
+
+std::string_view without_return_type(std::string_view name) {
+  int depth = 0;
+  for (std::size_t i = name.size(); i-- > 0;) {
+    depth += name[i] == '>' ? 1 : name[i] == '<' ? -1 : 0;
+    if (name[i] == ' ' && depth == 0) return name.substr(i + 1);
+  }
+  return name;
+}
+
+// Leaves qualified names with their template arguments, and "f::lambda" for any lambda inside f.
+std::string without_parameters(std::string_view signature) {
+  std::string name(signature);
+  erase_all(name, "(anonymous namespace)::");
+  erase_all(name, "[abi:cxx11]");
+  name = without_groups(without_groups(name, '(', ')'), '{', '}', "lambda");
+  erase_all(name, " const");
+  replace_all(name, "lambda::operator", "lambda");
+  while (name.find("lambda::lambda") != std::string::npos)
+    replace_all(name, "lambda::lambda", "lambda");
+  replace_all(name, " >", ">");
+  return std::string(without_return_type(name));
+}
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || (c & 0x80) != 0;
+}
+
+std::string without_namespaces(std::string_view name) {
+  std::string kept;
+  while (!name.empty()) {
+    const bool ends_namespace = name.starts_with("::") && !name.starts_with("::lambda") &&
+                                !kept.empty() && is_name_character(kept.back());
+    if (ends_namespace) {
+      while (!kept.empty() && is_name_character(kept.back())) kept.pop_back();
+    } else {
+      kept += name.front();
+    }
+    name.remove_prefix(ends_namespace ? 2 : 1);
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::string demangle(std::string_view symbol) {
+  // The demangler would read a plain name such as "f" or "i" as a type.
+  const std::string text(symbol);
+  return symbol.starts_with("_Z") ? boost::core::demangle(text.c_str()) : text;
+}
+
+std::string kernel_name(std::string_view signature) {
+  if (signature.find_first_of("(<") == std::string_view::npos) return std::string(signature);
+  const std::string name = without_namespaces(without_parameters(signature));
+  return name.empty() ? std::string(signature) : name;
+}
+
+std::string function_name(std::string_view signature) {
+  // GCC names its copies of a function "f() [clone .cold]".
+  const std::string name = without_parameters(signature.substr(0, signature.find(" [clone")));
+  return name.find("operator") == std::string::npos ? without_groups(name, '<', '>') : name;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,155 @@
+#include "collector/launch/child_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "collector/launch/descriptor.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+constexpr std::array other_forwarded_signals{SIGUSR1, SIGUSR2, SIGALRM};
+
+bool redirect(int stream, const std::filesystem::path& path, int flags) {
+  if (path.empty()) return true;
+  const int file = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  return file >= 0 && dup2(file, stream) >= 0;
+}
+
+// Returns only on failure, with errno set.
+void become(const Launch& launch) {
+  for (const auto& [name, value] : launch.environment) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  arguments.reserve(launch.command.size() + 1);
+  for (const std::string& argument : launch.command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  constexpr int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  if (redirect(STDIN_FILENO, launch.input, O_RDONLY) &&
+      redirect(STDOUT_FILENO, launch.output, writing) &&
+      redirect(STDERR_FILENO, launch.errors, writing) &&
+      (launch.directory.empty() || chdir(launch.directory.c_str()) == 0)) {
+    execvp(arguments[0], arguments.data());
+  }
+}
+
+bool has_children(idtype_t type, id_t id) {
+  siginfo_t ignored{};
+  return waitid(type, id, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+std::string remedy(const std::string& program, int error) {
+  std::error_code ignored;
+  if (error == EACCES) return "make it executable, or name its interpreter first";
+  if (program.find('/') == std::string::npos && std::filesystem::exists(program, ignored)) {
+    return fmt::format("write ./{} for the one in this folder", program);
+  }
+  return "check its path";
+}
+
+}  // namespace
+
+CannotRun::CannotRun(const std::string& program, int error)
+    : std::runtime_error(fmt::format("cannot run {}: {}; {}", program,
+                                     std::generic_category().message(error),
+                                     remedy(program, error))),
+      exit_code(error == ENOENT ? 127 : 126) {}
+
+ChildProcess::HeldSignals::HeldSignals() {
+  sigemptyset(&held);
+  for (const int signal : stop_signals) sigaddset(&held, signal);
+  for (const int signal : other_forwarded_signals) sigaddset(&held, signal);
+  sigaddset(&held, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &held, &previous_mask_);
+  const struct sigaction by_default {};  // Were SIGCHLD ignored, exit statuses would be too.
+  sigaction(SIGCHLD, &by_default, &previous_child_action_);
+}
+
+// A second Ctrl-C must not cost the user the trace that the first one ended.
+ChildProcess::HeldSignals::~HeldSignals() {
+  const timespec no_wait{};
+  while (sigtimedwait(&held, nullptr, &no_wait) > 0) {
+  }
+  restore();
+}
+
+void ChildProcess::HeldSignals::restore() const {
+  sigaction(SIGCHLD, &previous_child_action_, nullptr);
+  sigprocmask(SIG_SETMASK, &previous_mask_, nullptr);
+}
+
+ChildProcess::ChildProcess(const Launch& launch) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  std::array<int, 2> ends{-1, -1};
+  const Descriptor failure_out(pipe2(ends.data(), O_CLOEXEC) == 0 ? ends[0] : -1, "pipe");
+  {
+    const Descriptor failure_in(ends[1], "pipe");
+    std::fflush(nullptr);
+    pid_ = fork();
+    if (pid_ < 0) throw CannotRun(launch.command.front(), errno);
+    if (pid_ == 0) {
+      signals_.restore();
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      become(launch);
+      const int error = errno;
+      _exit(write(failure_in.get(), &error, sizeof error) > 0 ? 127 : 126);
+    }
+  }
+  if (int error = 0; read(failure_out.get(), &error, sizeof error) > 0) {
+    waitpid(pid_, nullptr, 0);
+    throw CannotRun(launch.command.front(), error);
+  }
+}
+
+ChildProcess::~ChildProcess() {
+  if (status_) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void ChildProcess::wait(std::chrono::milliseconds longest) {
+  const timespec timeout{longest.count() / 1000, longest.count() % 1000 * 1'000'000};
+  siginfo_t origin{};
+  const int signal = sigtimedwait(&signals_.held, &origin, &timeout);
+  if (signal > 0 && signal != SIGCHLD) {
+    interrupted_ = interrupted_ || std::ranges::count(stop_signals, signal) > 0;
+    // The terminal has already sent its keys to the whole group, the program included.
+    const bool from_keyboard =
+        origin.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+    if (!status_ && !from_keyboard) kill(pid_, signal);
+  }
+  int raw = 0;
+  for (pid_t ended = 0; (ended = waitpid(-1, &raw, WNOHANG)) > 0;) {
+    if (ended != pid_) continue;
+    status_ =
+        WIFSIGNALED(raw) ? ExitStatus{true, WTERMSIG(raw)} : ExitStatus{false, WEXITSTATUS(raw)};
+  }
+}
+
+bool ChildProcess::has_descendants() const {
+  return has_children(P_ALL, 0);
+}
+
+bool ChildProcess::has_descendants_in_group() const {
+  return has_children(P_PGID, static_cast<id_t>(getpgrp()));
+}
+
+void exit_like(ExitStatus status) {
+  std::fflush(nullptr);
+  if (status.signalled) {
+    prctl(PR_SET_DUMPABLE, 0);  // Our core would replace the program's.
+    std::signal(status.number, SIG_DFL);
+    std::raise(status.number);
+  }
+  std::_Exit(status.signalled ? 128 + status.number : status.number);
+}
+
+}  // namespace warpwise

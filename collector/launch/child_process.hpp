@@ -1,0 +1,81 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace warpwise {
+
+// Whatever is left empty is inherited.
+struct Launch {
+  std::vector<std::string> command;
+  std::map<std::string, std::string> environment = {};
+  std::filesystem::path directory = {};
+  std::filesystem::path input = {};
+  std::filesystem::path output = {};
+  std::filesystem::path errors = {};
+};
+
+struct ExitStatus {
+  bool signalled = false;
+  int number = 0;  // The exit code or the signal.
+
+  bool succeeded() const { return !signalled && number == 0; }
+};
+
+struct CannotRun : std::runtime_error {
+  CannotRun(const std::string& program, int error);
+  int exit_code;  // What a shell would give.
+};
+
+// A program run as if this process were not in between: it shares our terminal, gets the signals
+// sent to us, and dies if we are killed. One at a time, since it collects every child's status.
+class ChildProcess {
+ public:
+  explicit ChildProcess(const Launch& launch);
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  // Returns early when a process ends or a signal arrives.
+  void wait(std::chrono::milliseconds longest);
+
+  const std::optional<ExitStatus>& status() const { return status_; }
+
+  // Whether we were asked to stop, by Ctrl-C or a signal.
+  bool interrupted() const { return interrupted_; }
+
+  // Orphans of the program become our children, so that we can tell when they have ended.
+  bool has_descendants() const;
+  bool has_descendants_in_group() const;
+
+ private:
+  class HeldSignals {
+   public:
+    HeldSignals();
+    ~HeldSignals();
+    void restore() const;
+    sigset_t held{};
+
+   private:
+    sigset_t previous_mask_{};
+    struct sigaction previous_child_action_ {};
+  };
+
+  HeldSignals signals_;
+  pid_t pid_ = 0;
+  std::optional<ExitStatus> status_;
+  bool interrupted_ = false;
+};
+
+// Ends this process in the way that the program ended.
+[[noreturn]] void exit_like(ExitStatus status);
+
+}  // namespace warpwise

@@ -1,0 +1,102 @@
+#include "collector/record/gpu_objects.hpp"
+
+#include <boost/container_hash/hash.hpp>
+#include <fmt/core.h>
+
+#include "collector/binary/names.hpp"
+
+namespace warpwise {
+
+std::size_t GpuObjects::ShapeHash::operator()(const Shape& shape) const {
+  return boost::hash_value(std::tuple(shape.function.value, shape.grid_x, shape.grid_y,
+                                      shape.grid_z, shape.block_x, shape.dynamic_shared_bytes));
+}
+
+void GpuObjects::describe(const spool::Device& device, const std::string& uuid,
+                          std::string_view name) {
+  devices_[device.ordinal] = run_.device(uuid, name, device.limits);
+}
+
+void GpuObjects::describe(const spool::Context& context) {
+  context_facts_[context.id] = context;
+  this->context(context.id);
+}
+
+void GpuObjects::describe(const spool::Function& function, std::string_view symbol) {
+  local_bytes_[{function.symbol, function.registers}] = function.local_bytes;
+  run_.sites.note_kernel(demangle(symbol));
+}
+
+Id<Device> GpuObjects::device(std::uint32_t ordinal) {
+  Id<Device>& id = devices_[ordinal];
+  if (!id) id = run_.device(std::to_string(ordinal), fmt::format("GPU {}", ordinal), {});
+  return id;
+}
+
+Id<Context> GpuObjects::context(std::uint32_t number) {
+  Id<Context>& id = contexts_[number];
+  if (!id) id = run_.trace.add(Context{process_, {}, number, {}});
+  return id;
+}
+
+Id<Stream> GpuObjects::stream(std::uint32_t context_number, std::uint32_t number) {
+  Id<Stream>& id = streams_[number];
+  if (!id) id = run_.trace.add(Stream{context(context_number), number, {}, 0, {}});
+  return id;
+}
+
+Id<Stream> GpuObjects::stream(const spool::StreamWork& work) {
+  context_facts_.try_emplace(work.context, spool::Context{work.context, work.device, 0});
+  return stream(work.context, work.stream);
+}
+
+Id<Shape> GpuObjects::shape(const spool::Kernel& kernel, std::string_view symbol) {
+  Id<Function>& function = functions_[{kernel.symbol, kernel.registers}];
+  if (!function) {
+    const std::string signature = demangle(symbol);
+    function = run_.trace.add(Function{run_.strings.intern(symbol),
+                                       run_.strings.intern(kernel_name(signature)),
+                                       run_.strings.intern(signature),
+                                       kernel.registers,
+                                       kernel.static_shared_bytes,
+                                       {}});
+  }
+  const Shape shape{function,
+                    kernel.grid_x,
+                    kernel.grid_y,
+                    kernel.grid_z,
+                    kernel.block_x,
+                    kernel.block_y,
+                    kernel.block_z,
+                    kernel.cluster_blocks,
+                    kernel.dynamic_shared_bytes,
+                    kernel.local_reserved_bytes};
+  Id<Shape>& id = shapes_[shape];
+  if (!id) id = run_.trace.add(shape);
+  return id;
+}
+
+void GpuObjects::finish(const CallLinker& calls) {
+  Trace& trace = run_.trace;
+  for (const auto& [number, id] : contexts_) {
+    const spool::Context& facts = context_facts_[number];
+    trace[id].device = device(facts.device);
+    trace[id].created_by = calls.find(facts.correlation);
+  }
+  for (const auto& [number, id] : streams_) {
+    const spool::Stream& facts = stream_facts_[number];
+    // CUPTI reports a per-thread default stream as a blocking one that nobody asked for.
+    const bool per_thread =
+        facts.kind == StreamKind::blocking && !requested_streams_.contains(number);
+    trace[id].kind = per_thread ? StreamKind::per_thread : facts.kind;
+    trace[id].priority = facts.priority;
+    trace[id].name = stream_names_[number];
+  }
+  for (const auto& [key, id] : functions_) {
+    if (const auto known = local_bytes_.find(key); known != local_bytes_.end()) {
+      trace[id].local_bytes = known->second;
+    }
+  }
+}
+
+}  // namespace warpwise

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "collector/record/call_linker.hpp"
+#include "collector/record/gpu_objects.hpp"
+#include "collector/record/range_matcher.hpp"
+#include "collector/record/run_builder.hpp"
+
+namespace warpwise {
+
+// Turns one process's spool into rows of the run's trace.
+class ProcessDecoder {
+ public:
+  explicit ProcessDecoder(RunBuilder& run);
+
+  // Returns how many bytes held whole records. Throws spool::DamagedSpool.
+  std::size_t decode(std::string_view bytes);
+
+  void finish();
+
+  const Process& process() const { return run_.trace[process_]; }
+
+  void operator()(const spool::Text& record, std::string_view text);
+  void operator()(const spool::ProcessStart& record, std::string_view name);
+  void operator()(const spool::ProcessEnd& record);
+  void operator()(const spool::Setting& record, std::string_view value);
+  void operator()(const spool::Attached& record);
+  void operator()(const spool::Collecting& record);
+  void operator()(const spool::Notice& record, std::string_view text);
+  void operator()(const spool::Loss& record, std::string_view cause);
+  void operator()(const spool::ThreadName& record, std::string_view name);
+  void operator()(const spool::Stack& record, std::string_view frames);
+  void operator()(const spool::Call& record);
+  void operator()(const spool::Device& record, std::string_view name);
+  void operator()(const spool::Context& record) { objects_.describe(record); }
+  void operator()(const spool::Stream& record) { objects_.describe(record); }
+  void operator()(const spool::RequestedStream& record) { objects_.describe(record); }
+  void operator()(const spool::StreamName& record, std::string_view name);
+  void operator()(const spool::Function& record);
+  void operator()(const spool::Kernel& record);
+  void operator()(const spool::Copy& record);
+  void operator()(const spool::Memset& record);
+  void operator()(const spool::Migration& record);
+  void operator()(const spool::Allocation& record);
+  void operator()(const spool::Sync& record);
+  void operator()(const spool::DriverSpan& record);
+  void operator()(const spool::RangeStart& record, std::string_view name);
+  void operator()(const spool::RangeEnd& record);
+
+ private:
+  struct Text {
+    std::string text;
+    Id<String> stored;  // Most texts name API functions that are never called.
+  };
+  struct SampledStack {
+    std::vector<NativeFrame> frames;
+    std::map<std::array<std::uint32_t, 3>, Id<Site>> sites;  // One for each line of a script.
+  };
+  struct ThreadState {
+    Id<Thread> id;
+    std::string name;
+    bool named_by_nvtx = false;
+    std::unordered_map<std::uint32_t, SampledStack> stacks;
+  };
+
+  Text& text_record(spool::TextId id);
+  const std::string& text(spool::TextId id) { return text_record(id).text; }
+  Id<String> stored_text(spool::TextId id);
+  ThreadState& thread(std::int32_t tid);
+  Id<Site> site(ThreadState& thread, const spool::Origin& origin);
+  Nanos time(spool::Time time);
+  bool is_timed(spool::Time start, spool::Time end);
+  StreamWork stream_work(const spool::StreamWork& work);
+  void add_losses();
+
+  RunBuilder& run_;
+  Id<Process> process_;
+  GpuObjects objects_;
+  CallLinker calls_;
+  RangeMatcher ranges_;
+  std::deque<Text> texts_{1};  // Frames point into it, so it must not move.
+  std::unordered_map<std::int32_t, ThreadState> threads_;
+  std::map<RecordKind, Nanos> collecting_since_;
+  std::map<std::string, std::int64_t, std::less<>> losses_;
+  std::int64_t kernels_awaited_ = 0;
+  Nanos last_time_ = 0;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "collector/launch/child_process.hpp"
+#include "collector/store/writer.hpp"
+
+namespace warpwise {
+
+struct RecordOptions {
+  std::string run_name;
+  bool anonymous = false;  // Leave out the host, folders and GPU serial numbers.
+  std::function<void(std::string_view)> tell = [](std::string_view) {};
+};
+
+// Runs the program under the agent and adds the run to the writer while it goes on.
+// If the trace cannot be written, the program still runs to its end before this throws.
+ExitStatus record_run(Launch launch, const RecordOptions& options, TraceWriter& writer);
+
+}  // namespace warpwise

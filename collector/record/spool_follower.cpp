@@ -1,0 +1,64 @@
+#include "collector/record/spool_follower.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "collector/launch/descriptor.hpp"
+#include "collector/spool/decode.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t bytes_per_turn = 4 * spool::longest_tail;
+
+}  // namespace
+
+bool SpoolFollower::advance() {
+  // Names begin with the start time, so processes are numbered in that order.
+  const std::set<fs::path> paths(fs::directory_iterator(folder_), fs::directory_iterator{});
+  bool more = false;
+  for (const fs::path& path : paths) {
+    if (fs::is_empty(path)) continue;
+    Spool& spool = spools_.try_emplace(path, run_).first->second;
+    if (!spool.damaged && advance(path, spool)) more = true;
+  }
+  return more;
+}
+
+bool SpoolFollower::advance(const fs::path& path, Spool& spool) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC), path.string());
+  buffer_.resize(bytes_per_turn);
+  const ssize_t size = pread(file.get(), buffer_.data(), buffer_.size(), spool.decoded_bytes);
+  if (size <= 0) return false;
+  try {
+    spool.decoded_bytes += static_cast<std::int64_t>(
+        spool.decoder.decode({buffer_.data(), static_cast<std::size_t>(size)}));
+  } catch (const spool::DamagedSpool& error) {
+    spool.damaged = true;
+    run_.add_notice(fmt::format("The rest of process {} is missing: {}.",
+                                spool.decoder.process().pid, error.what()));
+    return false;
+  }
+  // What has been decoded gives its space back, where the file system can do that.
+  fallocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, spool.decoded_bytes);
+  return static_cast<std::size_t>(size) == buffer_.size();
+}
+
+bool SpoolFollower::has_live_writer() const {
+  return std::ranges::any_of(spools_, [](const auto& entry) {
+    const Process& process = entry.second.decoder.process();
+    return !process.complete && process.pid > 0 && kill(static_cast<pid_t>(process.pid), 0) == 0;
+  });
+}
+
+void SpoolFollower::finish() {
+  for (auto& [path, spool] : spools_) spool.decoder.finish();
+}
+
+}  // namespace warpwise

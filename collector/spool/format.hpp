@@ -1,0 +1,246 @@
+// What the agent writes and the recorder reads: one append-only file for each process.
+// Both sides come from one build and run on one machine, so records are plain structs.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <tuple>
+#include <type_traits>
+
+#include "collector/store/device_limits.hpp"
+#include "collector/store/kinds.hpp"
+
+namespace warpwise::spool {
+
+inline constexpr const char* folder_variable = "WARPWISE_SPOOL";
+inline constexpr const char* cupti_variable = "WARPWISE_CUPTI";
+
+using Time = std::int64_t;
+
+// The one clock of the agent, CUPTI and the recorder.
+inline Time now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+// Refers to an earlier Text record; 0 is the empty text.
+using TextId = std::uint32_t;
+
+// Followed by the record and then its tail, whose meaning each record states.
+struct Header {
+  std::uint32_t type : 8;
+  std::uint32_t size : 24;
+};
+inline constexpr std::size_t longest_tail = 1 << 20;
+
+struct Text {  // Tail: the text.
+  TextId id;
+};
+
+struct ProcessStart {  // Tail: the program's name.
+  Time time;
+  std::int32_t pid;
+  std::int32_t parent_pid;
+};
+
+struct ProcessEnd {
+  Time time;
+};
+
+struct Setting {  // Tail: the value.
+  TextId name;
+};
+
+struct Attached {
+  std::int32_t driver_version;
+  std::int32_t cupti_version;
+};
+
+struct Collecting {
+  Time since;
+  RecordKind kind;
+};
+
+struct Notice {};  // Tail: a sentence for the user.
+
+struct Loss {  // Tail: the cause.
+  std::int64_t records;
+};
+
+struct ThreadName {  // Tail: the name.
+  std::int32_t tid;
+  bool from_nvtx;
+};
+
+struct Frame {
+  std::uint64_t address;  // Inside the call instruction, as the module's file counts addresses.
+  TextId module;
+};
+
+struct Stack {  // Tail: Frames, innermost first.
+  std::int32_t tid;
+  std::uint32_t id;  // Counts within the thread.
+};
+
+// A line that an interpreter or the OpenACC runtime names itself.
+struct SourceLine {
+  TextId file;
+  TextId function;
+  std::int32_t line;
+};
+
+struct Origin {
+  std::uint32_t stack;
+  SourceLine source;
+  bool inferred;
+};
+
+struct Call {
+  Time start;
+  Time end;
+  std::int32_t tid;
+  std::uint32_t correlation;
+  TextId name;
+  TextId error;
+  Origin origin;
+  bool awaits_kernel;
+};
+
+struct Device {  // Tail: the name.
+  std::uint32_t ordinal;
+  TextId uuid;
+  DeviceLimits limits;
+};
+
+struct Context {
+  std::uint32_t id;
+  std::uint32_t device;
+  std::uint32_t correlation;
+};
+
+struct Stream {
+  std::uint32_t context;
+  std::uint32_t id;
+  std::int32_t priority;
+  StreamKind kind;
+};
+
+// The program asked for this stream; the driver made the others.
+struct RequestedStream {
+  std::uint32_t id;
+};
+
+struct StreamName {  // Tail: the name.
+  std::uint32_t id;
+};
+
+struct Function {
+  TextId symbol;
+  std::int32_t registers;
+  std::int32_t local_bytes;
+};
+
+struct StreamWork {
+  Time start;
+  Time end;
+  std::uint32_t correlation;
+  std::uint32_t device;
+  std::uint32_t context;
+  std::uint32_t stream;
+  std::uint32_t graph;
+  std::uint32_t graph_node;
+};
+
+struct Kernel {
+  StreamWork work;
+  TextId symbol;
+  std::int32_t registers;
+  std::int32_t grid_x, grid_y, grid_z;
+  std::int32_t block_x, block_y, block_z;
+  std::int32_t cluster_blocks;
+  std::int32_t static_shared_bytes;
+  std::int32_t dynamic_shared_bytes;
+  std::int64_t local_reserved_bytes;
+};
+
+struct Copy {
+  StreamWork work;
+  std::int64_t bytes;
+  Direction direction;
+  MemoryKind source;
+  MemoryKind destination;
+};
+
+struct Memset {
+  StreamWork work;
+  std::int64_t bytes;
+  MemoryKind memory;
+};
+
+struct Migration {
+  Time start;
+  Time end;
+  std::int64_t bytes;
+  std::uint32_t device;
+  Direction direction;
+};
+
+struct Allocation {
+  Time time;
+  std::int64_t address;
+  std::int64_t bytes;
+  std::uint32_t correlation;
+  std::uint32_t context;
+  MemoryKind memory;
+  bool release;
+};
+
+struct Sync {
+  std::uint32_t correlation;
+  std::uint32_t context;
+  std::uint32_t stream;  // 0 for none, as is event.
+  std::uint32_t event;
+  SyncKind kind;
+};
+
+struct DriverSpan {
+  Time start;
+  Time end;
+  std::int32_t tid;
+  DriverTask task;
+};
+
+// Starts and ends travel apart, so that a range still open at a crash is not lost.
+struct RangeStart {  // Tail: the name.
+  Time time;
+  std::uint64_t id;  // Only for RangeKind::process.
+  std::int32_t tid;
+  TextId domain;
+  std::uint32_t color;
+  Origin origin;
+  RangeKind kind;
+};
+
+struct RangeEnd {
+  Time time;
+  std::uint64_t id;  // 0 pops the thread's innermost range in the domain.
+  std::int32_t tid;
+  TextId domain;
+};
+
+using Records = std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice,
+                           Loss, ThreadName, Stack, Call, Device, Context, Stream, RequestedStream,
+                           StreamName, Function, Kernel, Copy, Memset, Migration, Allocation, Sync,
+                           DriverSpan, RangeStart, RangeEnd>;
+
+template <class Record, std::uint32_t index = 0>
+consteval std::uint32_t type_of() {
+  if constexpr (std::is_same_v<Record, std::tuple_element_t<index, Records>>) {
+    return index;
+  } else {
+    return type_of<Record, index + 1>();
+  }
+}
+
+}  // namespace warpwise::spool

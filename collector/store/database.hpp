@@ -1,0 +1,50 @@
+// The little of SQLite's C interface that the store needs, with ownership and exceptions.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace warpwise {
+
+class Statement {
+ public:
+  // Parameters and columns both count from 0. Bound text must outlive the next step.
+  void bind(int parameter, std::int64_t value);
+  void bind(int parameter, std::string_view text);
+  void bind_null(int parameter);
+
+  // True while there is a row. After the last, the statement can be bound and run again.
+  bool step();
+
+  bool is_null(int column) const;
+  std::int64_t integer(int column) const;
+  std::string_view text(int column) const;
+
+ private:
+  friend class Database;
+  explicit Statement(sqlite3_stmt* handle);
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+class Database {
+ public:
+  enum class Access { read, write };
+
+  // Takes no locks, so it works on any file system: a file has one writer and is read when done.
+  Database(const std::filesystem::path& path, Access access);
+
+  void execute(const std::string& sql);
+  Statement prepare(const std::string& sql);
+  std::int64_t query_integer(const std::string& sql);
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,84 @@
+// The closed vocabularies of a trace. Values are stored, so new ones go at the end.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace warpwise {
+
+enum class StreamKind : std::uint8_t { unknown, legacy, per_thread, blocking, non_blocking };
+enum class MemoryKind : std::uint8_t { unknown, pageable, pinned, device, array, managed };
+enum class Direction : std::uint8_t { unknown, to_device, to_host, on_device, on_host, peer };
+enum class SyncKind : std::uint8_t { event_record, stream_wait, event, stream, context };
+enum class RangeKind : std::uint8_t { nested, process, mark };
+enum class DriverTask : std::uint8_t { compile, load_module, load_function, queue_full, tracer };
+enum class RecordKind : std::uint8_t {
+  calls,
+  sites,
+  kernels,
+  copies,
+  allocations,
+  syncs,
+  migrations,
+  ranges,
+  driver_tasks
+};
+
+template <class Kind>
+struct Labels;
+
+template <>
+struct Labels<StreamKind> {
+  static constexpr std::string_view type = "stream";
+  static constexpr std::array texts{"unknown", "legacy default", "per-thread default", "blocking",
+                                    "non-blocking"};
+};
+
+template <>
+struct Labels<MemoryKind> {
+  static constexpr std::string_view type = "memory";
+  static constexpr std::array texts{"unknown", "pageable", "pinned", "device", "array", "managed"};
+};
+
+template <>
+struct Labels<Direction> {
+  static constexpr std::string_view type = "direction";
+  static constexpr std::array texts{"unknown",          "host to device", "device to host",
+                                    "device to device", "host to host",   "peer to peer"};
+};
+
+template <>
+struct Labels<SyncKind> {
+  static constexpr std::string_view type = "sync";
+  static constexpr std::array texts{"event record", "stream wait", "event sync", "stream sync",
+                                    "context sync"};
+};
+
+template <>
+struct Labels<RangeKind> {
+  static constexpr std::string_view type = "range";
+  static constexpr std::array texts{"push/pop", "start/end", "mark"};
+};
+
+template <>
+struct Labels<DriverTask> {
+  static constexpr std::string_view type = "driver task";
+  static constexpr std::array texts{"compile", "load module", "load function", "queue full",
+                                    "tracer"};
+};
+
+template <>
+struct Labels<RecordKind> {
+  static constexpr std::string_view type = "record";
+  static constexpr std::array texts{"calls", "sites",      "kernels", "copies",      "allocations",
+                                    "syncs", "migrations", "ranges",  "driver tasks"};
+};
+
+template <class Kind>
+constexpr std::string_view label(Kind kind) {
+  return Labels<Kind>::texts.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace warpwise

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+
+namespace warpwise {
+
+enum class IfExists {
+  refuse,
+  replace,
+  number  // app.warpwise, app-2.warpwise, ...
+};
+
+// A file that takes its name only once it is finished, and vanishes if it never is.
+class PendingFile {
+ public:
+  // Fails at once, before any work is spent, if the destination cannot be written.
+  PendingFile(std::filesystem::path destination, IfExists if_exists);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // Returns the name given. Unless told to replace, a name taken meanwhile is numbered instead.
+  std::filesystem::path publish();
+
+ private:
+  std::filesystem::path destination_;
+  IfExists if_exists_;
+  std::filesystem::path path_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,190 @@
+#include "collector/store/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <type_traits>
+#include <utility>
+
+#include "collector/store/database.hpp"
+#include "collector/store/tables.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+// About a year and a half, which leaves room to add up times without overflow.
+constexpr Nanos longest_time = Nanos{1} << 55;
+
+// References that analyses follow without asking.
+template <class Row>
+bool has_required_references(const Row& row) {
+  bool present = true;
+  if constexpr (requires { row.process; }) present = present && row.process;
+  if constexpr (requires { row.thread; }) present = present && row.thread;
+  if constexpr (requires { row.device; }) present = present && row.device;
+  if constexpr (requires { row.shape; }) present = present && row.shape;
+  if constexpr (std::is_base_of_v<StreamWork, Row>) present = present && row.stream;
+  if constexpr (std::is_same_v<Row, Stream>) present = present && row.context;
+  if constexpr (std::is_same_v<Row, Shape>) present = present && row.function;
+  return present;
+}
+
+template <class Row>
+bool is_sound(const Row& row, Id<Row> id) {
+  if constexpr (requires { row.start; }) {
+    if (row.start < -longest_time || row.start > longest_time) return false;
+  }
+  if constexpr (requires { row.duration; }) {
+    if (row.duration < 0 || row.duration > longest_time) return false;
+  }
+  if constexpr (std::is_same_v<Row, Site>) {
+    if (row.caller.value >= id.value) return false;  // So that a chain of callers ends.
+  }
+  return has_required_references(row);
+}
+
+class RunReader {
+ public:
+  RunReader(Database& database, std::size_t run_index, std::uintmax_t file_bytes)
+      : database_(database) {
+    AllRows::for_each([&]<class Row>() {
+      Statement select = database.prepare(
+          fmt::format("SELECT first_id, row_count FROM extent WHERE run_id = {} AND name = '{}'",
+                      run_index + 1, Table<Row>::name));
+      if (!select.step()) return;
+      const auto fits = [&](int column) {
+        return static_cast<std::uintmax_t>(select.integer(column)) <= file_bytes;
+      };
+      if (!fits(0) || !fits(1)) throw std::runtime_error("its table of extents is wrong");
+      std::get<Extent<Row>>(extents_) = {select.integer(0) - 1, select.integer(1)};
+    });
+  }
+
+  Trace read() {
+    Trace trace;
+    AllRows::for_each([&]<class Row>() { read_table(trace.all<Row>()); });
+    if (trace.all<Run>().size() != 1) throw std::runtime_error("the run is missing");
+    return trace;
+  }
+
+ private:
+  template <class Row>
+  void read_table(Rows<Row>& rows) {
+    const auto [before, count] = std::get<Extent<Row>>(extents_);
+    if (count == 0) return;
+    Statement select = database_.prepare(
+        fmt::format("SELECT {} FROM {} WHERE id BETWEEN {} AND {} ORDER BY id", column_list<Row>(),
+                    Table<Row>::name, before + 1, before + count));
+    rows.reserve(static_cast<std::size_t>(count));
+    while (select.step()) {
+      Row row;
+      int index = 1;
+      bool valid = true;
+      for_each_column<Row>(
+          [&](const auto& column) { valid &= get(select, index++, row.*column.field); });
+      if (!valid || !is_sound(row, Id<Row>{rows.total() + 1})) {
+        throw std::runtime_error(fmt::format("row {} of table {} holds an impossible value",
+                                             select.integer(0), Table<Row>::name));
+      }
+      rows.add(std::move(row));
+    }
+    if (std::cmp_not_equal(rows.size(), count)) {
+      throw std::runtime_error(fmt::format("rows of table {} are missing", Table<Row>::name));
+    }
+  }
+
+  template <class Row>
+  bool get(const Statement& select, int column, Id<Row>& id) const {
+    const std::int64_t stored = select.integer(column);
+    if (stored == 0) return true;
+    const auto [before, count] = std::get<Extent<Row>>(extents_);
+    if (stored <= before || stored > before + count) return false;
+    id.value = static_cast<std::uint32_t>(stored - before);
+    return true;
+  }
+
+  template <class Value>
+  bool get(const Statement& select, int column, std::optional<Value>& value) const {
+    return select.is_null(column) || get(select, column, value.emplace());
+  }
+
+  template <class Value>
+  bool get(const Statement& select, int column, Value& value) const {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      value = select.text(column);
+      return true;
+    } else {
+      const std::int64_t stored = select.integer(column);
+      value = static_cast<Value>(stored);
+      if constexpr (std::is_enum_v<Value>) {
+        return static_cast<std::uint64_t>(stored) < Labels<Value>::texts.size();
+      } else {
+        return static_cast<std::int64_t>(value) == stored;
+      }
+    }
+  }
+
+  Database& database_;
+  AllRows::Each<Extent> extents_;
+};
+
+std::runtime_error refusal(const fs::path& path, std::string_view why) {
+  return std::runtime_error(fmt::format("{}: {}", path.string(), why));
+}
+
+// The header answers this even where the rest of the file is damaged.
+void check_header(const fs::path& path) {
+  if (fs::is_directory(path)) throw refusal(path, "is a folder; name a trace file in it");
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw refusal(path, std::generic_category().message(errno));
+  std::array<char, 72> header{};
+  file.read(header.data(), header.size());
+  const auto big_endian = [&](std::size_t offset) {
+    std::int64_t value = 0;
+    for (std::size_t i = 0; i < 4; ++i) value = value << 8 | (header[offset + i] & 0xff);
+    return value;
+  };
+  if (big_endian(68) != application_id) {
+    throw refusal(path, "is not a Warpwise trace; make one with `warpwise record -- PROGRAM`");
+  }
+  if (const std::int64_t version = big_endian(60); version > format_version) {
+    throw refusal(path, fmt::format("has format version {}, and this Warpwise reads up to {}; "
+                                    "upgrade Warpwise",
+                                    version, format_version));
+  }
+}
+
+template <class Read>
+auto with_database(const fs::path& path, Read read) {
+  check_header(path);
+  try {
+    Database database(path, Database::Access::read);
+    return read(database);
+  } catch (const std::runtime_error& error) {
+    throw refusal(path, fmt::format("is damaged ({}); copy or record it again", error.what()));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> read_run_names(const fs::path& path) {
+  return with_database(path, [](Database& database) {
+    std::vector<std::string> names;
+    for (Statement select = database.prepare("SELECT name FROM run ORDER BY id"); select.step();) {
+      names.emplace_back(select.text(0));
+    }
+    return names;
+  });
+}
+
+Trace read_trace(const fs::path& path, std::size_t run_index) {
+  return with_database(path, [&](Database& database) {
+    return RunReader(database, run_index, fs::file_size(path)).read();
+  });
+}
+
+}  // namespace warpwise

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <stdexcept>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "collector/store/rows.hpp"
+
+namespace warpwise {
+
+// A table in memory. Rows that a writer has already stored can be dropped; ids keep counting.
+template <class Row>
+class Rows {
+ public:
+  Id<Row> add(Row row) {
+    if (total() == std::numeric_limits<std::uint32_t>::max()) {
+      throw std::length_error("a run holds at most 4 billion rows of a kind; record a shorter one");
+    }
+    rows_.push_back(std::move(row));
+    return {total()};
+  }
+
+  Row& operator[](Id<Row> id) { return rows_[id.value - 1 - dropped_]; }
+  const Row& operator[](Id<Row> id) const { return rows_[id.value - 1 - dropped_]; }
+  Id<Row> id_of(const Row& row) const {
+    return {static_cast<std::uint32_t>(&row - rows_.data()) + 1 + dropped_};
+  }
+
+  auto begin() { return rows_.begin(); }
+  auto end() { return rows_.end(); }
+  auto begin() const { return rows_.begin(); }
+  auto end() const { return rows_.end(); }
+  bool empty() const { return rows_.empty(); }
+  std::size_t size() const { return rows_.size(); }
+  std::uint32_t total() const { return dropped_ + static_cast<std::uint32_t>(rows_.size()); }
+
+  void reserve(std::size_t count) { rows_.reserve(count); }
+  void drop() {
+    dropped_ = total();
+    rows_.clear();
+  }
+
+ private:
+  std::vector<Row> rows_;
+  std::uint32_t dropped_ = 0;
+};
+
+template <class... Row>
+struct RowTypes {
+  template <template <class> class Holder>
+  using Each = std::tuple<Holder<Row>...>;
+
+  template <class Visit>
+  static void for_each(Visit visit) {
+    (visit.template operator()<Row>(), ...);
+  }
+};
+
+using AllRows = RowTypes<String, Run, Notice, Process, Setting, Capture, Loss, Thread, Site, Call,
+                         Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, Migration,
+                         Allocation, Sync, Range, DriverSpan>;
+
+// The rows that grow with the length of a run and never change once made.
+using EventRows =
+    RowTypes<Call, Kernel, Copy, Memset, Migration, Allocation, Sync, Range, DriverSpan>;
+
+// One run of a program, as it is stored.
+class Trace {
+ public:
+  static constexpr Id<Run> run_id{1};
+
+  template <class Row>
+  Rows<Row>& all() {
+    return std::get<Rows<Row>>(tables_);
+  }
+  template <class Row>
+  const Rows<Row>& all() const {
+    return std::get<Rows<Row>>(tables_);
+  }
+  template <class Row>
+  Id<Row> add(Row row) {
+    return all<Row>().add(std::move(row));
+  }
+  template <class Row>
+  Row& operator[](Id<Row> id) {
+    return all<Row>()[id];
+  }
+  template <class Row>
+  const Row& operator[](Id<Row> id) const {
+    return all<Row>()[id];
+  }
+
+  Run& run() { return (*this)[run_id]; }
+  const Run& run() const { return (*this)[run_id]; }
+  std::string_view text(Id<String> id) const {
+    return id ? std::string_view((*this)[id].text) : std::string_view();
+  }
+
+ private:
+  AllRows::Each<Rows> tables_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,112 @@
+#include "collector/store/writer.hpp"
+
+#include <fmt/core.h>
+
+#include <type_traits>
+
+#include "collector/store/database.hpp"
+#include "collector/store/tables.hpp"
+#include "resources/resources.hpp"
+
+namespace warpwise {
+
+struct TraceWriter::State {
+  State(const std::filesystem::path& destination, IfExists if_exists)
+      : file(destination, if_exists), database(file.path(), Database::Access::write) {}
+
+  template <class Row>
+  Extent<Row>& extent() {
+    return std::get<Extent<Row>>(extents);
+  }
+
+  template <class Row>
+  void bind(Statement& insert, int parameter, Id<Row> id) {
+    id ? insert.bind(parameter, extent<Row>().before + id.value) : insert.bind_null(parameter);
+  }
+
+  template <class Value>
+  void bind(Statement& insert, int parameter, const std::optional<Value>& value) {
+    value ? bind(insert, parameter, *value) : insert.bind_null(parameter);
+  }
+
+  template <class Value>
+  void bind(Statement& insert, int parameter, const Value& value) {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      insert.bind(parameter, value);
+    } else {
+      insert.bind(parameter, static_cast<std::int64_t>(value));
+    }
+  }
+
+  template <class Row>
+  void insert(const Rows<Row>& rows) {
+    if (rows.empty()) return;
+    // A NULL id appends, which is faster than naming it and gives the same number.
+    std::string values = "NULL";
+    for_each_column<Row>([&](const auto&) { values += ", ?"; });
+    Statement insert = database.prepare(
+        fmt::format("INSERT INTO {}({}) VALUES({})", Table<Row>::name, column_list<Row>(), values));
+    for (const Row& row : rows) {
+      int parameter = 0;
+      for_each_column<Row>(
+          [&](const auto& column) { bind(insert, parameter++, row.*column.field); });
+      insert.step();
+    }
+  }
+
+  template <class... Kind>
+  void insert_labels() {
+    Statement insert = database.prepare("INSERT INTO label VALUES(?, ?, ?)");
+    const auto add = [&](std::string_view type, const auto& texts) {
+      std::int64_t value = 0;
+      for (const std::string_view text : texts) {
+        insert.bind(0, type);
+        insert.bind(1, value++);
+        insert.bind(2, text);
+        insert.step();
+      }
+    };
+    (add(Labels<Kind>::type, Labels<Kind>::texts), ...);
+  }
+
+  PendingFile file;
+  Database database;
+  AllRows::Each<Extent> extents;
+};
+
+TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_exists)
+    : state_(std::make_unique<State>(destination, if_exists)) {
+  // Nobody sees the file before it is whole, so a journal would protect nothing.
+  state_->database.execute(fmt::format(
+      "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+      application_id, format_version, resource("schema.sql")));
+  state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, DriverTask,
+                        RecordKind>();
+}
+
+TraceWriter::~TraceWriter() = default;
+
+void TraceWriter::drain_events(Trace& trace) {
+  EventRows::for_each([&]<class Row>() {
+    state_->insert(trace.all<Row>());
+    trace.all<Row>().drop();
+  });
+}
+
+void TraceWriter::finish_run(const Trace& trace) {
+  const std::int64_t run = state_->extent<Run>().before + 1;
+  AllRows::for_each([&]<class Row>() { state_->insert(trace.all<Row>()); });
+  AllRows::for_each([&]<class Row>() {
+    std::int64_t& before = state_->extent<Row>().before;
+    state_->database.execute(fmt::format("INSERT INTO extent VALUES({}, '{}', {}, {})", run,
+                                         Table<Row>::name, before + 1, trace.all<Row>().total()));
+    before += trace.all<Row>().total();
+  });
+}
+
+std::filesystem::path TraceWriter::publish() {
+  state_->database.execute("COMMIT");
+  return state_->file.publish();
+}
+
+}  // namespace warpwise

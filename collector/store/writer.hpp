@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "collector/store/pending_file.hpp"
+#include "collector/store/trace.hpp"
+
+namespace warpwise {
+
+// Writes runs, one after another, into a new trace file.
+class TraceWriter {
+ public:
+  TraceWriter(const std::filesystem::path& destination, IfExists if_exists);
+  ~TraceWriter();
+
+  // Moves the events made so far out of memory, so that a run of any length can be written.
+  void drain_events(Trace& trace);
+
+  // Writes whatever of the run has not been drained.
+  void finish_run(const Trace& trace);
+
+  // Returns the file's name. Without this call nothing is left on disk.
+  std::filesystem::path publish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpwise

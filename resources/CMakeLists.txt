@@ -1,0 +1,10 @@
+file(GLOB texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} schema.sql advice/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
+foreach(name IN LISTS texts)
+  file(READ ${name} text)
+  string(APPEND entries "\n{\"${name}\", R\"resource(${text})resource\"},")
+endforeach()
+configure_file(resources.cpp.in resources.cpp @ONLY)
+add_library(warpwise_resources STATIC ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
+
+install(DIRECTORY recordings DESTINATION share/warpwise PATTERN regenerate EXCLUDE)

@@ -1,0 +1,354 @@
+-- Tables have singular names and hold ids; the views below them have plural names and hold text.
+-- Times are nanoseconds since the run's origin. Comments stand inside the statements so that
+-- sqlite3's .schema shows them.
+
+CREATE TABLE string (
+  id INTEGER PRIMARY KEY,
+  text TEXT NOT NULL
+);
+
+CREATE TABLE label (
+  -- The text of each coded column.
+  type TEXT NOT NULL,
+  value INTEGER NOT NULL,
+  text TEXT NOT NULL,
+  PRIMARY KEY (type, value)
+) WITHOUT ROWID;
+
+CREATE TABLE run (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL,
+  command TEXT NOT NULL,            -- a JSON array of the arguments
+  directory TEXT NOT NULL,
+  host TEXT NOT NULL,
+  producer TEXT NOT NULL,           -- the program that wrote the run, with its version
+  origin_unix_ns INTEGER NOT NULL,  -- the wall clock at time 0, when the command was started
+  duration_ns INTEGER NOT NULL,
+  exit_code INTEGER,
+  signal INTEGER,                   -- the signal that ended the command
+  complete INTEGER NOT NULL         -- 0 if a process ended before it had written everything
+);
+
+CREATE TABLE extent (
+  -- A run's rows are consecutive in every table, and refer only to each other.
+  run_id INTEGER NOT NULL REFERENCES run,
+  name TEXT NOT NULL,
+  first_id INTEGER NOT NULL,
+  row_count INTEGER NOT NULL,
+  PRIMARY KEY (run_id, name)
+) WITHOUT ROWID;
+
+CREATE TABLE notice (
+  -- What a reader must know about the recording, such as why it is empty.
+  id INTEGER PRIMARY KEY,
+  run_id INTEGER NOT NULL REFERENCES run,
+  text TEXT NOT NULL
+);
+
+CREATE TABLE process (
+  id INTEGER PRIMARY KEY,
+  run_id INTEGER NOT NULL REFERENCES run,
+  name TEXT NOT NULL,
+  pid INTEGER NOT NULL,
+  parent_pid INTEGER NOT NULL,
+  rank INTEGER,
+  driver_version INTEGER NOT NULL,  -- 13000 for CUDA 13.0; 0 if CUDA was not used
+  cupti_version INTEGER NOT NULL,
+  complete INTEGER NOT NULL
+);
+
+CREATE TABLE setting (
+  -- The few environment variables that are kept.
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process,
+  name TEXT NOT NULL,
+  value TEXT NOT NULL
+);
+
+CREATE TABLE capture (
+  -- When each kind of record was collected. Outside these windows, no row means "not known".
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process,
+  kind INTEGER NOT NULL,            -- label 'record'
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL
+);
+
+CREATE TABLE loss (
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process,
+  cause TEXT NOT NULL,
+  records INTEGER NOT NULL
+);
+
+CREATE TABLE thread (
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process,
+  tid INTEGER NOT NULL,
+  name TEXT NOT NULL
+);
+
+CREATE TABLE site (
+  -- A place in the program's own code, with the chain of its callers.
+  id INTEGER PRIMARY KEY,
+  caller_id INTEGER REFERENCES site,
+  function_id INTEGER REFERENCES string,
+  file_id INTEGER REFERENCES string,
+  line INTEGER NOT NULL,                -- 0 without debug information
+  module_id INTEGER REFERENCES string,
+  via_id INTEGER REFERENCES string,     -- the library function or PyTorch operator called there
+  source_id INTEGER REFERENCES string   -- the text of that line
+);
+
+CREATE TABLE call (
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL REFERENCES thread,
+  name_id INTEGER REFERENCES string,
+  error_id INTEGER REFERENCES string,   -- NULL if the call succeeded
+  site_id INTEGER REFERENCES site,
+  site_inferred INTEGER NOT NULL        -- 1 if the stack was matched to an earlier sample
+);
+
+CREATE TABLE device (
+  -- A limit of 0 is unknown.
+  id INTEGER PRIMARY KEY,
+  run_id INTEGER NOT NULL REFERENCES run,
+  name TEXT NOT NULL,
+  uuid TEXT NOT NULL,
+  memory_bytes INTEGER NOT NULL,
+  compute_major INTEGER NOT NULL,
+  compute_minor INTEGER NOT NULL,
+  sm_count INTEGER NOT NULL,
+  warp_size INTEGER NOT NULL,
+  threads_per_sm INTEGER NOT NULL,
+  blocks_per_sm INTEGER NOT NULL,
+  registers_per_sm INTEGER NOT NULL,
+  shared_bytes_per_sm INTEGER NOT NULL,
+  threads_per_block INTEGER NOT NULL,
+  shared_bytes_per_block INTEGER NOT NULL,
+  shared_bytes_per_block_opt_in INTEGER NOT NULL,
+  l2_bytes INTEGER NOT NULL,
+  copy_engines INTEGER NOT NULL,
+  clock_khz INTEGER NOT NULL,
+  memory_clock_khz INTEGER NOT NULL,
+  memory_bus_bits INTEGER NOT NULL,
+  fp32_per_fp64 INTEGER NOT NULL
+);
+
+CREATE TABLE context (
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process,
+  device_id INTEGER NOT NULL REFERENCES device,
+  number INTEGER NOT NULL,              -- CUPTI's id within the process
+  call_id INTEGER REFERENCES call       -- the call that paid for creating it
+);
+
+CREATE TABLE stream (
+  id INTEGER PRIMARY KEY,
+  context_id INTEGER NOT NULL REFERENCES context,
+  number INTEGER NOT NULL,              -- CUPTI's id, which Nsight Systems shows too
+  kind INTEGER NOT NULL,                -- label 'stream'
+  priority INTEGER NOT NULL,
+  name TEXT NOT NULL                    -- given through NVTX
+);
+
+CREATE TABLE function (
+  id INTEGER PRIMARY KEY,
+  symbol_id INTEGER REFERENCES string,
+  name_id INTEGER REFERENCES string,       -- short and readable
+  signature_id INTEGER REFERENCES string,  -- the whole demangled name
+  registers INTEGER NOT NULL,
+  static_shared_bytes INTEGER NOT NULL,
+  local_bytes INTEGER                      -- a thread's stack frame: private arrays and spills
+);
+
+CREATE TABLE shape (
+  -- What launches of one kernel with one configuration share.
+  id INTEGER PRIMARY KEY,
+  function_id INTEGER NOT NULL REFERENCES function,
+  grid_x INTEGER NOT NULL,
+  grid_y INTEGER NOT NULL,
+  grid_z INTEGER NOT NULL,
+  block_x INTEGER NOT NULL,
+  block_y INTEGER NOT NULL,
+  block_z INTEGER NOT NULL,
+  cluster_blocks INTEGER NOT NULL,         -- 0 without clusters
+  dynamic_shared_bytes INTEGER NOT NULL,
+  local_reserved_bytes INTEGER NOT NULL    -- device memory that the driver sets aside for stacks
+);
+
+CREATE TABLE kernel (
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,         -- one graph launch owns many rows
+  stream_id INTEGER NOT NULL REFERENCES stream,
+  graph INTEGER NOT NULL,                  -- 0 outside a graph
+  graph_node INTEGER NOT NULL,
+  shape_id INTEGER NOT NULL REFERENCES shape
+);
+
+CREATE TABLE copy (
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,
+  stream_id INTEGER NOT NULL REFERENCES stream,
+  graph INTEGER NOT NULL,
+  graph_node INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  direction INTEGER NOT NULL,              -- label 'direction'
+  source INTEGER NOT NULL,                 -- label 'memory'
+  destination INTEGER NOT NULL             -- label 'memory'
+);
+
+CREATE TABLE memset (
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,
+  stream_id INTEGER NOT NULL REFERENCES stream,
+  graph INTEGER NOT NULL,
+  graph_node INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  memory INTEGER NOT NULL                  -- label 'memory'
+);
+
+CREATE TABLE migration (
+  -- Unified memory moved by the driver.
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  process_id INTEGER NOT NULL REFERENCES process,
+  device_id INTEGER NOT NULL REFERENCES device,
+  bytes INTEGER NOT NULL,
+  direction INTEGER NOT NULL               -- label 'direction'
+);
+
+CREATE TABLE allocation (
+  id INTEGER PRIMARY KEY,
+  time_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,
+  context_id INTEGER REFERENCES context,
+  address INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  memory INTEGER NOT NULL,                 -- label 'memory'
+  is_release INTEGER NOT NULL
+);
+
+CREATE TABLE sync (
+  -- What a call recorded or waited for. A query that found the work done counts as a sync.
+  id INTEGER PRIMARY KEY,
+  call_id INTEGER REFERENCES call,
+  context_id INTEGER REFERENCES context,
+  stream_id INTEGER REFERENCES stream,
+  event INTEGER NOT NULL,                  -- CUPTI's id within the process; 0 for none
+  kind INTEGER NOT NULL                    -- label 'sync'
+);
+
+CREATE TABLE annotation (
+  -- NVTX ranges and marks, and OpenACC regions in the domain 'OpenACC'.
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL REFERENCES thread,
+  name_id INTEGER REFERENCES string,
+  domain_id INTEGER REFERENCES string,
+  site_id INTEGER REFERENCES site,         -- for OpenACC regions
+  color INTEGER NOT NULL,                  -- ARGB; 0 for none
+  kind INTEGER NOT NULL,                   -- label 'range'
+  closed INTEGER NOT NULL                  -- 0 if it was still open when the process ended
+);
+
+CREATE TABLE driver_span (
+  -- Time inside calls that the driver or CUPTI spent on work of its own, such as loading modules.
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  thread_id INTEGER NOT NULL REFERENCES thread,
+  task INTEGER NOT NULL                    -- label 'driver task'
+);
+
+CREATE VIEW threads AS
+SELECT t.id, p.run_id AS run, p.pid, t.tid, t.name
+FROM thread t JOIN process p ON p.id = t.process_id;
+
+CREATE VIEW streams AS
+SELECT s.id, p.run_id AS run, p.pid, c.device_id AS device, s.number AS stream, s.name, s.priority,
+  (SELECT text FROM label WHERE type = 'stream' AND value = s.kind) AS kind
+FROM stream s JOIN context c ON c.id = s.context_id JOIN process p ON p.id = c.process_id;
+
+CREATE VIEW sites AS
+SELECT s.id, s.caller_id,
+  (SELECT text FROM string WHERE id = s.function_id) AS function,
+  (SELECT text FROM string WHERE id = s.file_id) AS file,
+  NULLIF(s.line, 0) AS line,
+  (SELECT text FROM string WHERE id = s.module_id) AS module,
+  (SELECT text FROM string WHERE id = s.via_id) AS via,
+  (SELECT text FROM string WHERE id = s.source_id) AS source
+FROM site s;
+
+CREATE VIEW calls AS
+SELECT c.id, t.run, t.pid, t.tid, c.start_ns, c.duration_ns,
+  (SELECT text FROM string WHERE id = c.name_id) AS name,
+  (SELECT text FROM string WHERE id = c.error_id) AS error,
+  s.function, s.file, s.line, s.via, c.site_id, c.site_inferred
+FROM call c JOIN threads t ON t.id = c.thread_id LEFT JOIN sites s ON s.id = c.site_id;
+
+CREATE VIEW kernels AS
+SELECT k.id, s.run, s.pid, s.device, s.stream, s.kind AS stream_kind, k.call_id,
+  k.start_ns, k.duration_ns,
+  (SELECT text FROM string WHERE id = f.name_id) AS name,
+  (SELECT text FROM string WHERE id = f.signature_id) AS signature,
+  h.grid_x, h.grid_y, h.grid_z, h.block_x, h.block_y, h.block_z, f.registers,
+  f.static_shared_bytes + h.dynamic_shared_bytes AS shared_bytes, f.local_bytes,
+  NULLIF(k.graph, 0) AS graph, CASE WHEN k.graph THEN k.graph_node END AS graph_node
+FROM kernel k JOIN streams s ON s.id = k.stream_id
+  JOIN shape h ON h.id = k.shape_id JOIN function f ON f.id = h.function_id;
+
+CREATE VIEW copies AS
+SELECT c.id, s.run, s.pid, s.device, s.stream, s.kind AS stream_kind, c.call_id,
+  c.start_ns, c.duration_ns, c.bytes,
+  (SELECT text FROM label WHERE type = 'direction' AND value = c.direction) AS direction,
+  (SELECT text FROM label WHERE type = 'memory' AND value = c.source) AS source,
+  (SELECT text FROM label WHERE type = 'memory' AND value = c.destination) AS destination
+FROM copy c JOIN streams s ON s.id = c.stream_id;
+
+CREATE VIEW memsets AS
+SELECT m.id, s.run, s.pid, s.device, s.stream, s.kind AS stream_kind, m.call_id,
+  m.start_ns, m.duration_ns, m.bytes,
+  (SELECT text FROM label WHERE type = 'memory' AND value = m.memory) AS memory
+FROM memset m JOIN streams s ON s.id = m.stream_id;
+
+CREATE VIEW migrations AS
+SELECT m.id, p.run_id AS run, p.pid, m.device_id AS device, m.start_ns, m.duration_ns, m.bytes,
+  (SELECT text FROM label WHERE type = 'direction' AND value = m.direction) AS direction
+FROM migration m JOIN process p ON p.id = m.process_id;
+
+CREATE VIEW allocations AS
+SELECT a.id, p.run_id AS run, p.pid, c.device_id AS device, a.call_id, a.time_ns, a.address,
+  CASE WHEN a.is_release THEN -a.bytes ELSE a.bytes END AS bytes,
+  (SELECT text FROM label WHERE type = 'memory' AND value = a.memory) AS memory
+FROM allocation a LEFT JOIN context c ON c.id = a.context_id
+  LEFT JOIN process p ON p.id = c.process_id;
+
+CREATE VIEW syncs AS
+SELECT y.id, c.run, c.pid, c.tid, y.call_id, c.start_ns, c.duration_ns, c.name,
+  (SELECT text FROM label WHERE type = 'sync' AND value = y.kind) AS kind,
+  s.number AS stream, NULLIF(y.event, 0) AS event
+FROM sync y JOIN calls c ON c.id = y.call_id LEFT JOIN stream s ON s.id = y.stream_id;
+
+CREATE VIEW ranges AS
+SELECT a.id, t.run, t.pid, t.tid, a.start_ns, a.duration_ns,
+  (SELECT text FROM string WHERE id = a.name_id) AS name,
+  (SELECT text FROM string WHERE id = a.domain_id) AS domain,
+  (SELECT text FROM label WHERE type = 'range' AND value = a.kind) AS kind,
+  a.closed, s.file, s.line
+FROM annotation a JOIN threads t ON t.id = a.thread_id LEFT JOIN sites s ON s.id = a.site_id;
+
+CREATE VIEW driver_spans AS
+SELECT d.id, t.run, t.pid, t.tid, d.start_ns, d.duration_ns,
+  (SELECT text FROM label WHERE type = 'driver task' AND value = d.task) AS task
+FROM driver_span d JOIN threads t ON t.id = d.thread_id;

@@ -1,0 +1,32 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+add_library(warpwise_test_support STATIC support/programs.cpp)
+file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+target_compile_definitions(warpwise_test_support PRIVATE
+  WARPWISE_SOURCE_FROM_BUILD="${source_from_build}")
+target_link_libraries(warpwise_test_support
+  PUBLIC warpwise_analysis warpwise_collector PRIVATE SQLite::SQLite3)
+add_dependencies(warpwise_test_support warpwise)
+
+add_executable(warpwise-tests
+  support/real_runs.cpp)
+target_compile_options(warpwise-tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
+target_link_libraries(warpwise-tests PRIVATE warpwise_test_support)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(warpwise-tests PRIVATE Catch2::Catch2WithMain)
+else()
+  target_sources(warpwise-tests PRIVATE support/main.cpp)
+  target_link_libraries(warpwise-tests PRIVATE Catch2::Catch2)
+endif()
+
+if(TARGET warpwise-agent)
+  include(programs/Programs.cmake)
+  target_sources(warpwise-tests PRIVATE collector/agent_test.cpp collector/gpu_test.cpp)
+  target_link_libraries(warpwise-tests PRIVATE warpwise_agent_parts)
+
+  add_executable(recorder-bench bench/recorder_bench.cpp)
+  target_link_libraries(recorder-bench PRIVATE warpwise_test_support)
+endif()
+
+catch_discover_tests(warpwise-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -1,0 +1,33 @@
+# The programs that tests and benchmarks record.
+add_library(fake-driver SHARED doubles/fake_driver.cpp)
+target_link_libraries(fake-driver PRIVATE warpwise_cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(fake-driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
+
+# It links the fake only for its name and symbols; the loader decides which driver it gets.
+add_executable(driver-client programs/driver_client.cpp)
+target_compile_options(driver-client PRIVATE -g)
+target_link_libraries(driver-client PRIVATE
+  fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(driver-client PROPERTIES SKIP_BUILD_RPATH ON)
+
+function(add_cuda_program name source runtime)
+  add_executable(${name} ${source})
+  target_compile_options(${name} PRIVATE -g ${ARGN})
+  set_target_properties(${name} PROPERTIES CUDA_RUNTIME_LIBRARY ${runtime})
+endfunction()
+add_cuda_program(runtime-tour-static programs/runtime_tour.cu Static)
+add_cuda_program(runtime-tour-shared programs/runtime_tour.cu Shared)
+add_cuda_program(runtime-tour-per-thread programs/runtime_tour.cu Static --default-stream=per-thread)
+add_cuda_program(tiny-launches bench/tiny_launches.cu Static)
+
+find_program(WARPWISE_GFORTRAN gfortran)
+find_program(WARPWISE_NVPTX_OFFLOAD nvptx-none-as)
+if(WARPWISE_GFORTRAN AND WARPWISE_NVPTX_OFFLOAD)
+  add_custom_command(OUTPUT openacc-loop DEPENDS programs/openacc_loop.f90
+    COMMAND ${WARPWISE_GFORTRAN} -O2 -g -fopenacc -foffload=nvptx-none
+      -foffload-options=-misa=sm_80 -fcf-protection=none -fno-stack-protector -no-pie
+      -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
+      ${CMAKE_CURRENT_SOURCE_DIR}/programs/openacc_loop.f90 -o openacc-loop)
+  add_custom_target(openacc-program ALL DEPENDS openacc-loop)
+endif()

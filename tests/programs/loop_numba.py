@@ -1,0 +1,13 @@
+import numpy
+from numba import cuda
+
+
+@cuda.jit
+def step(x):
+    x[cuda.grid(1)] += 1
+
+
+x = cuda.to_device(numpy.zeros(256 * 256))
+for _ in range(500):
+    step[256, 256](x)  # site: step
+print(float(x.copy_to_host()[0]))

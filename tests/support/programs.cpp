@@ -1,0 +1,117 @@
+#include "tests/support/programs.hpp"
+
+#include <sqlite3.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "collector/launch/driver_probe.hpp"
+#include "collector/launch/installation.hpp"
+#include "collector/store/reader.hpp"
+
+namespace warpwise::test {
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+fs::path built(const std::string& relative) {
+  return this_program().parent_path().parent_path() / relative;
+}
+
+// Relative to the build, so that both can be moved to a machine with a GPU.
+fs::path source(const std::string& relative) {
+  return (built(WARPWISE_SOURCE_FROM_BUILD) / relative).lexically_normal();
+}
+
+fs::path recording(const std::string& name) {
+  return source("resources/recordings/" + name + ".warpwise");
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+void write_file(const fs::path& path, const std::string& text) {
+  std::ofstream(path) << text;
+}
+
+int line_of(const std::string& program, const std::string& site) {
+  std::ifstream file(source("tests/programs/" + program));
+  int number = 1;
+  for (std::string line; std::getline(file, line); ++number) {
+    if (line.ends_with("site: " + site)) return number;
+  }
+  throw std::runtime_error(program + " has no site " + site);
+}
+
+bool has_gpu() {
+  static const bool present = has_agent() && probe_driver().fault.empty();
+  return present;
+}
+
+bool has_agent() {
+  return fs::exists(built("lib/warpwise/libwarpwise-agent.so"));
+}
+
+Environment fake_driver() {
+  const char* search_path = std::getenv("LD_LIBRARY_PATH");
+  return {{"LD_LIBRARY_PATH",
+           built("tests/fake").string() + (search_path ? std::string(":") + search_path : "")},
+          {"WARPWISE_CUPTI", built("tests/fake/libcuda.so.1")}};
+}
+
+Outcome Sandbox::run(const Command& command, const Environment& environment) const {
+  const TemporaryFolder streams;
+  const Launch launch{command,
+                      environment,
+                      folder_.path(),
+                      "/dev/null",
+                      streams.path() / "out",
+                      streams.path() / "err"};
+  ChildProcess child(launch);
+  const auto deadline = std::chrono::steady_clock::now() + 120s;
+  while (!child.status()) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw std::runtime_error(command.front() + " hangs");
+    child.wait(1s);
+  }
+  return {*child.status(), read_file(launch.output), read_file(launch.errors)};
+}
+
+Outcome Sandbox::warpwise(Command arguments, const Environment& environment) const {
+  arguments.insert(arguments.begin(), built("bin/warpwise"));
+  return run(arguments, environment);
+}
+
+Recorded::Recorded(const Command& command, const Environment& environment) {
+  Command arguments{"record", "-o", file, "--"};
+  arguments.insert(arguments.end(), command.begin(), command.end());
+  outcome = sandbox.warpwise(arguments, environment);
+  if (!fs::exists(file)) throw std::runtime_error("no trace: " + outcome.err);
+  trace = read_trace(file);
+}
+
+std::string Recorded::query(const std::string& sql) const {
+  return test::query(file, sql);
+}
+
+std::string query(const fs::path& file, const std::string& sql) {
+  sqlite3* database = nullptr;
+  sqlite3_open(file.c_str(), &database);
+  std::string rows;
+  const auto add_row = [](void* text, int columns, char** values, char**) {
+    auto& all = *static_cast<std::string*>(text);
+    for (int i = 0; i < columns; ++i)
+      all.append(values[i] ? values[i] : "").push_back(i + 1 < columns ? '|' : '\n');
+    return 0;
+  };
+  const bool failed = sqlite3_exec(database, sql.c_str(), add_row, &rows, nullptr) != SQLITE_OK;
+  const std::string error = sqlite3_errmsg(database);
+  sqlite3_close(database);
+  if (failed) throw std::runtime_error(error);
+  if (!rows.empty()) rows.pop_back();
+  return rows;
+}
+
+}  // namespace warpwise::test
