@@ -22,6 +22,12 @@ std::string incomplete_notice(const Run& run) {
                      cause);
 }
 
+// Libraries look things up and handle the answer "no" themselves.
+bool is_probe(const Trace& trace, const Call& call) {
+  return is_indirect(trace, call.site) &&
+         trace.text(call.name).find("Get") != std::string_view::npos;
+}
+
 // The first of each error, since a sticky one makes every later call fail too.
 void add_failures(const Scope& scope, Overview& overview) {
   const Trace& trace = scope.trace();
@@ -35,6 +41,7 @@ void add_failures(const Scope& scope, Overview& overview) {
     ++overview.calls;
     if (!call.error) continue;
     ++overview.failed_calls;
+    if (is_probe(trace, call)) continue;
     Failures& failures = by_error[call.error.value];
     if (failures.count++ == 0 || call.start < failures.first->start) failures.first = &call;
   }
@@ -77,7 +84,11 @@ void Overview::add(const Scope& scope) {
   copies += std::ssize(scope.migrations());
   gpu_busy += busy_time(trace, scope.work(), scope.migrations());
   const Nanos length = scope.span().length();
-  span = std::max(span, length);
+  if (length > span) {
+    span = length;
+    pauses = std::ssize(scope.pauses());
+    paused = length - scope.steady_time();
+  }
   for (const Device& device : trace.all<Device>()) {
     if (!used[trace.all<Device>().id_of(device).value]) continue;
     gpu_available += length;

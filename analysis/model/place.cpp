@@ -29,11 +29,13 @@ Place place_of(const Trace& trace, Id<Site> id) {
   return place;
 }
 
+std::string file_and_line(const Location& location) {
+  return location.line > 0 ? fmt::format("{}:{}", base_name(location.file), location.line) : "";
+}
+
 std::string describe(const Location& location) {
-  if (location.line > 0) {
-    return fmt::format("{}:{}{}{}", base_name(location.file), location.line,
-                       location.function.empty() ? "" : " in ", location.function);
-  }
+  if (location.line > 0)
+    return file_and_line(location) + (location.function.empty() ? "" : " in " + location.function);
   if (location.module.empty()) return location.function;
   return fmt::format("{} in {}", location.function, base_name(location.module));
 }

@@ -29,6 +29,14 @@ inline bool is_script(const Site& site) {
   return site.file && !site.module;
 }
 
+// Whether a library or an interpreter made the call for the user's code.
+inline bool is_indirect(const Trace& trace, Id<Site> site) {
+  return site && (trace[site].via || is_script(trace[site]));
+}
+
+// "solver.cu:88"; empty without a line.
+std::string file_and_line(const Location& location);
+
 // "solver.cu:88 in step", or as much of that as is known; empty if nothing is.
 std::string describe(const Location& location);
 std::string describe(const Place& place);

@@ -81,6 +81,10 @@ void write_overview(Page& page, const Overview& overview) {
                     format_share(std::min(1.0, ratio(overview.gpu_busy, overview.gpu_available))),
                     format_time(overview.span));
   }
+  if (overview.paused * 4 > overview.span) {
+    counts += fmt::format(" {} of it went to {} with no GPU work.", format_time(overview.paused),
+                          count_of(overview.pauses, "long pause", "long pauses"));
+  }
   page.paragraph("", counts);
   for (const std::string& notice : overview.notices)
     page.paragraph("! ", notice, Emphasis::warning);

@@ -67,9 +67,10 @@ class Blocking {
     const Item& item =
         ordered_.emplace_back(Item{&work, trace_[work.call].thread, demand_of(trace_, work),
                                    is_legacy, is_legacy ? last_blocking_ : nullptr});
-    Nanos& own_previous_end = lane_ends_[{item.thread.value, work.stream.value}];
-    charge_waits(item, std::max(own_previous_end, trace_[work.call].start));
-    own_previous_end = end_of(work);
+    Lane& lane = lanes_[{item.thread.value, work.stream.value}];
+    lane.overlappable_wait += charge_waits(item, std::max(lane.end, trace_[work.call].start));
+    lane.work += work.duration;
+    lane.end = end_of(work);
 
     load_[item.demand.engine] += item.demand.share * static_cast<double>(work.duration);
     busy_ += std::max<Nanos>(0, end_of(work) - std::max(busy_until_, work.start));
@@ -82,9 +83,12 @@ class Blocking {
     all_.push_back(&item);
   }
 
-  // However streams are arranged, the busiest engine still has to do its work.
+  // A lane can move no more work under the others than it has, nor further than it waited; and
+  // however streams are arranged, the busiest engine still has its work to do.
   Nanos recoverable() const {
-    return std::clamp<Nanos>(busy_ - static_cast<Nanos>(std::ranges::max(load_)), 0, overlappable_);
+    Nanos movable = 0;
+    for (const auto& [owner, lane] : lanes_) movable += std::min(lane.work, lane.overlappable_wait);
+    return std::clamp<Nanos>(busy_ - static_cast<Nanos>(std::ranges::max(load_)), 0, movable);
   }
 
   bool uses_legacy() const { return !legacy_.empty(); }
@@ -96,7 +100,15 @@ class Blocking {
   std::vector<Interval> proof;
 
  private:
-  void charge_waits(const Item& item, Nanos ready) {
+  // What one thread puts into one stream.
+  struct Lane {
+    Nanos end = 0;
+    Nanos work = 0;
+    Nanos overlappable_wait = 0;
+  };
+
+  // Returns the part of the wait during which there was room for the item to run.
+  Nanos charge_waits(const Item& item, Nanos ready) {
     const Interval waiting{ready, item.work->start};
     const std::vector<const Item*>& ahead = item.legacy ? all_ : legacy_;
     Nanos unclaimed_until = waiting.end;
@@ -113,9 +125,8 @@ class Blocking {
       charge(item, blocker, wait);
       if (could_run_together(item.demand, independent->demand)) overlappable += wait;
     }
-    if (overlappable == 0) return;
-    overlappable_ += std::min(overlappable, item.work->duration);
-    proof.push_back(waiting);
+    if (overlappable > 0) proof.push_back(waiting);
+    return overlappable;
   }
 
   // The work that `item` waited for only because of the legacy stream, if any.
@@ -149,16 +160,15 @@ class Blocking {
   std::vector<const Item*> all_;
   std::vector<const Item*> legacy_;
   const Item* last_blocking_ = nullptr;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Nanos> lane_ends_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Lane> lanes_;
   std::array<double, Demand::count> load_{};
   Nanos busy_ = 0;
   Nanos busy_until_ = 0;
-  Nanos overlappable_ = 0;
 };
 
 std::string describe_call(const Trace& trace, const Work& work) {
   const Call& call = trace[work.call];
-  const std::string where = describe(place_of(trace, call.site).location);
+  const std::string where = file_and_line(place_of(trace, call.site).location);
   const std::string_view what =
       work.kind == WorkKind::kernel ? trace.text(trace[shape_of(trace, work).function].name) : "";
   return fmt::format("{}{}{}{}", trace.text(call.name), what.empty() ? "" : " of ", what,
@@ -221,12 +231,12 @@ Verdict find_default_stream(const Scope& scope, AdviceText& text) {
                             return std::pair(context.second.recoverable(), context.second.waited);
                           })->second;
   if (worst.waited == 0) return text("ruled_out.alone");
-  const double share = ratio(worst.recoverable(), scope.span().length());
-  text.set("share", format_share(share)).set("waited", format_time(worst.waited));
-  if (share < least_share) return text("ruled_out.small");
+  text.set("share", describe_share(scope, worst.recoverable()))
+      .set("waited", format_time(worst.waited));
+  if (!matters(scope, worst.recoverable())) return text("ruled_out.small");
 
   text.set("recoverable", format_time(worst.recoverable()))
-      .set("span", format_time(scope.span().length()))
+
       .set("parties", worst.threads.size() > 1 ? fmt::format("{} threads", worst.threads.size())
                                                : fmt::format("{} streams", worst.streams.size()));
   return std::vector{report(trace, worst, text)};

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
+#include <set>
+#include <utility>
 
 #include "analysis/model/quantile.hpp"
 #include "analysis/model/units.hpp"
@@ -19,10 +22,12 @@ constexpr std::int64_t least_launches = 100;
 // Tracing adds up to half to the cost of a launch, so the idle time must be twice the usual share.
 constexpr double least_idle_share = 2 * least_share;
 
-// In launch calls: how long a framework may take to dispatch one operation, and the pause beyond
-// which the GPU waits for something other than a launch.
-constexpr Nanos longest_dispatch = 20;
-constexpr Nanos longest_gap = 40;
+// The longest pause that still counts as launching, in launch calls. An interpreter or a framework
+// spends many of them on every operation.
+constexpr Nanos longest_gap = 50;
+
+// A launch may bring a few small copies, as an OpenACC region does. More make it a loop of copies.
+constexpr int most_copies_a_launch = 8;
 
 bool is_launched_kernel(const Work& work) {
   return work.kind == WorkKind::kernel && work.call && !work.in_graph;
@@ -68,10 +73,18 @@ class CallHistory {
   std::vector<bool> feeds_gpu_;
 };
 
+// From the end of one kernel on a device to the end of the next.
+struct Cycle {
+  std::optional<Nanos> start;
+  Nanos busy = 0;
+  Nanos launching = 0;
+  int copies = 0;
+};
+
 struct StarvedDevice {
   Nanos busy_until = 0;
+  Cycle cycle;
   Nanos idle = 0;
-  Nanos idle_before_kernels = 0;
   std::vector<Nanos> kernel_times;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>
       launches;  // By site and function.
@@ -79,20 +92,17 @@ struct StarvedDevice {
 };
 
 // The part of a gap that went into launching, as opposed to the program's own host code.
-Nanos launching_time(const Trace& trace, const CallHistory& history, const Work& work, Interval gap,
-                     Nanos launch_cost) {
+Nanos launching_time(const Trace& trace, const CallHistory& history, const Work& work,
+                     Interval gap) {
   const Call& call = trace[work.call];
-  const Interval before_call{gap.start, std::clamp(call.start, gap.start, gap.end)};
-  Nanos elsewhere = before_call.length();
-  history.walk_back(work.call, std::max(gap.start, call.start - gap.length()),
-                    [&](const Call& earlier) {
-                      if (history.feeds_gpu(earlier))
-                        elsewhere -= overlap(interval_of(earlier), before_call);
-                    });
   // Under a framework or an interpreter, dispatch is part of the price of every launch.
-  const bool dispatched = call.site && (trace[call.site].via || is_script(trace[call.site]));
-  if (dispatched && elsewhere <= longest_dispatch * launch_cost) return gap.length();
-  return gap.length() - elsewhere;
+  if (is_indirect(trace, call.site)) return gap.length();
+  const Interval before_call{gap.start, std::clamp(call.start, gap.start, gap.end)};
+  Nanos launching = gap.length() - before_call.length();
+  history.walk_back(work.call, gap.start, [&](const Call& earlier) {
+    if (history.feeds_gpu(earlier)) launching += overlap(interval_of(earlier), before_call);
+  });
+  return launching;
 }
 
 StarvedDevice most_starved_device(const Scope& scope, Nanos launch_cost) {
@@ -105,21 +115,58 @@ StarvedDevice most_starved_device(const Scope& scope, Nanos launch_cost) {
     const Interval gap{std::max(device.busy_until, window != nullptr ? window->start : work.start),
                        work.start};
     device.busy_until = std::max(device.busy_until, end_of(work));
-    if (!work.call || work.in_graph || gap.length() < work.duration ||
-        gap.length() > longest_gap * launch_cost)
+    const bool short_gap = gap.length() > 0 && gap.length() <= longest_gap * launch_cost;
+    device.cycle.start = device.cycle.start.value_or(short_gap ? gap.start : work.start);
+    device.cycle.busy += work.duration;
+    if (short_gap && work.call && !work.in_graph)
+      device.cycle.launching += launching_time(trace, history, work, gap);
+    if (work.kind != WorkKind::kernel) {
+      ++device.cycle.copies;
       continue;
-    const Nanos idle = launching_time(trace, history, work, gap, launch_cost);
-    if (idle < work.duration) continue;
+    }
 
-    device.idle += idle;
-    if (device.proof.empty() || gap.start > device.proof.back().end) device.proof.push_back(gap);
+    const Cycle cycle = std::exchange(device.cycle, {});
+    if (!is_launched_kernel(work) || cycle.launching <= cycle.busy ||
+        cycle.copies > most_copies_a_launch)
+      continue;
+    device.idle += cycle.launching;
+    if (device.proof.empty() || *cycle.start > device.proof.back().end)
+      device.proof.push_back({*cycle.start, 0});
     device.proof.back().end = end_of(work);
-    if (work.kind != WorkKind::kernel) continue;
-    device.idle_before_kernels += idle;
     device.kernel_times.push_back(work.duration);
     ++device.launches[{site_of(trace, work).value, shape_of(trace, work).function.value}];
   }
   return std::move(*std::ranges::max_element(devices, {}, &StarvedDevice::idle));
+}
+
+// One entry for each line, whatever the callers; its commonest site and kernel stand for it.
+std::vector<BlamedPlace> busiest_lines(const Trace& trace, const StarvedDevice& device,
+                                       AdviceText& text) {
+  struct Line {
+    std::int64_t launches = 0;
+    Place place;
+    std::set<std::uint32_t> kernels;
+  };
+  std::map<std::string, Line> lines;
+  for (const auto& [key, count] : heaviest(device.launches, device.launches.size())) {
+    const Place place = place_of(trace, {key.first});
+    const std::string where = describe(place.location);
+    Line& line =
+        lines.try_emplace(where.empty() ? place.via : where, Line{0, place, {}}).first->second;
+    if (line.place.via != place.via) line.place.via.clear();
+    line.launches += count;
+    line.kernels.insert(key.second);
+  }
+  std::vector<BlamedPlace> places;
+  for (const auto& [where, line] : heaviest(lines, 4, &Line::launches)) {
+    text.set("count", count_of(line.launches, "launch", "launches"))
+        .set("kernel",
+             line.kernels.size() == 1
+                 ? std::string(trace.text(trace[Id<Function>{*line.kernels.begin()}].name))
+                 : fmt::format("{} kernels", line.kernels.size()));
+    places.push_back({text("place"), line.place});
+  }
+  return places;
 }
 
 // Calls that come about once a launch, such as a sync after each.
@@ -156,11 +203,9 @@ Verdict find_launch_overhead(const Scope& scope, AdviceText& text) {
 
   StarvedDevice device = most_starved_device(scope, launch_cost);
   const std::int64_t launches = std::ssize(device.kernel_times);
-  const double share = ratio(device.idle, scope.span().length());
-  text.set("share", format_share(share)).set("span", format_time(scope.span().length()));
-  if (share < least_idle_share) return text("ruled_out.fed");
-  if (launches < least_launches || device.idle_before_kernels * 5 < device.idle)
-    return text("ruled_out.copies");
+  text.set("share", describe_share(scope, device.idle));
+  if (launches < least_launches || !matters(scope, device.idle, least_idle_share))
+    return text("ruled_out.fed");
 
   const Nanos kernel_time = quantile(device.kernel_times, 0.5);
   text.set("launches", format_count(launches))
@@ -181,11 +226,7 @@ Verdict find_launch_overhead(const Scope& scope, AdviceText& text) {
     finding.evidence.push_back(
         text.set("calls", fmt::format("{}", fmt::join(companions, ", ")))("evidence.companions"));
   }
-  for (const auto& [key, count] : heaviest(device.launches, 4)) {
-    text.set("count", count_of(count, "launch", "launches"))
-        .set("kernel", std::string(trace.text(trace[Id<Function>{key.second}].name)));
-    finding.places.push_back({text("place"), place_of(trace, {key.first})});
-  }
+  finding.places = busiest_lines(trace, device, text);
   return std::vector{std::move(finding)};
 }
 

@@ -64,7 +64,7 @@ Finding report(const Scope& scope, const Function& function, const Usage& usage,
       .set("bytes", format_count(bytes))
       .set("launches", count_of(std::ssize(usage.runs), "launch", "launches"))
       .set("time", format_time(usage.time))
-      .set("share", format_share(ratio(usage.time, scope.span().length())));
+      .set("share", describe_share(scope, usage.time));
 
   Finding finding = text.finding();
   finding.subject = trace.text(function.symbol);
@@ -118,9 +118,8 @@ Verdict find_private_arrays(const Scope& scope, AdviceText& text) {
   std::vector<Finding> findings;
   for (const auto& [function, usage] : heaviest(usages, usages.size(), &Usage::time)) {
     const std::int64_t memory = trace[device_of(trace, *usage.longest)].memory_bytes;
-    const bool matters = ratio(usage.time, scope.span().length()) >= least_share ||
-                         ratio(usage.reserved_bytes, memory) >= least_share;
-    if (matters && findings.size() < most_findings) {
+    if ((matters(scope, usage.time) || ratio(usage.reserved_bytes, memory) >= least_share) &&
+        findings.size() < most_findings) {
       findings.push_back(report(scope, trace[Id<Function>{function}], usage, text));
     }
   }

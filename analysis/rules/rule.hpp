@@ -6,6 +6,7 @@
 
 #include "analysis/rules/advice_text.hpp"
 #include "analysis/rules/finding.hpp"
+#include "analysis/rules/share.hpp"
 
 namespace warpwise {
 
@@ -16,8 +17,5 @@ using Verdict = std::variant<std::vector<Finding>, std::string>;
 Verdict find_launch_overhead(const Scope& scope, AdviceText& text);
 Verdict find_default_stream(const Scope& scope, AdviceText& text);
 Verdict find_private_arrays(const Scope& scope, AdviceText& text);
-
-// A cause that holds less of the span than this is not worth a reader's attention.
-inline constexpr double least_share = 0.1;
 
 }  // namespace warpwise

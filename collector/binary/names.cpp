@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
 
+#include <algorithm>
 #include <cctype>
 
 namespace warpwise {
@@ -41,6 +42,7 @@ std::string without_parameters(std::string_view signature) {
   name = without_groups(without_groups(name, '(', ')'), '{', '}', "lambda");
   erase_all(name, " const");
   replace_all(name, "lambda::operator", "lambda");
+  replace_all(name, "operator::lambda", "lambda");
   while (name.find("lambda::lambda") != std::string::npos)
     replace_all(name, "lambda::lambda", "lambda");
   replace_all(name, " >", ">");
@@ -83,7 +85,10 @@ std::string kernel_name(std::string_view signature) {
 std::string function_name(std::string_view signature) {
   // GCC names its copies of a function "f() [clone .cold]".
   const std::string name = without_parameters(signature.substr(0, signature.find(" [clone")));
-  return name.find("operator") == std::string::npos ? without_groups(name, '<', '>') : name;
+  // The brackets of operator< and operator-> open no group.
+  const std::size_t op = std::min(name.rfind("operator"), name.size());
+  return without_groups(name.substr(0, op), '<', '>') + name.substr(op) +
+         (name.ends_with("operator") ? "()" : "");
 }
 
 }  // namespace warpwise

@@ -23,7 +23,7 @@ void GpuObjects::describe(const spool::Context& context) {
 }
 
 void GpuObjects::describe(const spool::Function& function, std::string_view symbol) {
-  local_bytes_[{function.symbol, function.registers}] = function.local_bytes;
+  local_bytes_[function.symbol][function.registers] = function.local_bytes;
   run_.sites.note_kernel(demangle(symbol));
 }
 
@@ -93,9 +93,10 @@ void GpuObjects::finish(const CallLinker& calls) {
     trace[id].name = stream_names_[number];
   }
   for (const auto& [key, id] : functions_) {
-    if (const auto known = local_bytes_.find(key); known != local_bytes_.end()) {
-      trace[id].local_bytes = known->second;
-    }
+    // CUPTI rounds very small register counts up, so the nearest from below is the match.
+    const auto& by_registers = local_bytes_[key.first];
+    const auto above = by_registers.upper_bound(key.second);
+    if (above != by_registers.begin()) trace[id].local_bytes = std::prev(above)->second;
   }
 }
 

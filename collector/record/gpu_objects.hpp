@@ -47,7 +47,7 @@ class GpuObjects {
   std::set<std::uint32_t> requested_streams_;
   std::map<std::uint32_t, std::string> stream_names_;
   std::map<FunctionKey, Id<Function>> functions_;
-  std::map<FunctionKey, std::int32_t> local_bytes_;
+  std::map<spool::TextId, std::map<std::int32_t, std::int32_t>> local_bytes_;  // Then by registers.
   std::unordered_map<Shape, Id<Shape>, ShapeHash> shapes_;
 };
 

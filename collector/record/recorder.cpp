@@ -105,13 +105,10 @@ ExitStatus record_run(Launch launch, const RecordOptions& options, TraceWriter& 
     run.duration = builder.since_origin(spool::now());
     while (advance()) {
     }
-  } catch (const std::exception& error) {
+  } catch (const std::exception&) {
     spool_folder.reset();  // Without their folder, the agents stop writing.
     while (!child.status()) child.wait(1s);
-    throw std::runtime_error(
-        fmt::format("the trace could not be written ({}); free some space, or choose another place "
-                    "with -o or TMPDIR",
-                    error.what()));
+    throw;
   }
   spools.finish();
   explain_empty_trace(builder);

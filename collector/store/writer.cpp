@@ -10,6 +10,21 @@
 
 namespace warpwise {
 
+namespace {
+
+template <class Write>
+void explaining_failure(Write write) {
+  try {
+    write();
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format(
+        "the trace could not be written ({}); free some space, or choose another place with -o",
+        error.what()));
+  }
+}
+
+}  // namespace
+
 struct TraceWriter::State {
   State(const std::filesystem::path& destination, IfExists if_exists)
       : file(destination, if_exists), database(file.path(), Database::Access::write) {}
@@ -54,6 +69,17 @@ struct TraceWriter::State {
     }
   }
 
+  void insert_run(const Trace& trace) {
+    const std::int64_t run = extent<Run>().before + 1;
+    AllRows::for_each([&]<class Row>() { insert(trace.all<Row>()); });
+    AllRows::for_each([&]<class Row>() {
+      std::int64_t& before = extent<Row>().before;
+      database.execute(fmt::format("INSERT INTO extent VALUES({}, '{}', {}, {})", run,
+                                   Table<Row>::name, before + 1, trace.all<Row>().total()));
+      before += trace.all<Row>().total();
+    });
+  }
+
   template <class... Kind>
   void insert_labels() {
     Statement insert = database.prepare("INSERT INTO label VALUES(?, ?, ?)");
@@ -76,36 +102,32 @@ struct TraceWriter::State {
 
 TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_exists)
     : state_(std::make_unique<State>(destination, if_exists)) {
-  // Nobody sees the file before it is whole, so a journal would protect nothing.
-  state_->database.execute(fmt::format(
-      "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-      application_id, format_version, resource("schema.sql")));
-  state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, DriverTask,
-                        RecordKind>();
+  explaining_failure([&] {
+    // Nobody sees the file before it is whole, so a journal would protect nothing.
+    state_->database.execute(
+        fmt::format("PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA "
+                    "user_version = {}; {}",
+                    application_id, format_version, resource("schema.sql")));
+    state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, DriverTask,
+                          RecordKind>();
+  });
 }
 
 TraceWriter::~TraceWriter() = default;
 
 void TraceWriter::drain_events(Trace& trace) {
   EventRows::for_each([&]<class Row>() {
-    state_->insert(trace.all<Row>());
+    explaining_failure([&] { state_->insert(trace.all<Row>()); });
     trace.all<Row>().drop();
   });
 }
 
 void TraceWriter::finish_run(const Trace& trace) {
-  const std::int64_t run = state_->extent<Run>().before + 1;
-  AllRows::for_each([&]<class Row>() { state_->insert(trace.all<Row>()); });
-  AllRows::for_each([&]<class Row>() {
-    std::int64_t& before = state_->extent<Row>().before;
-    state_->database.execute(fmt::format("INSERT INTO extent VALUES({}, '{}', {}, {})", run,
-                                         Table<Row>::name, before + 1, trace.all<Row>().total()));
-    before += trace.all<Row>().total();
-  });
+  explaining_failure([&] { state_->insert_run(trace); });
 }
 
 std::filesystem::path TraceWriter::publish() {
-  state_->database.execute("COMMIT");
+  explaining_failure([&] { state_->database.execute("COMMIT"); });
   return state_->file.publish();
 }
 

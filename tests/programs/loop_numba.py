@@ -1,6 +1,11 @@
 import numpy
 from numba import cuda
 
+# numba-cuda still refers to names that recent NumPy has dropped.
+for old, new in {"row_stack": "vstack", "trapz": "trapezoid", "in1d": "isin"}.items():
+    if not hasattr(numpy, old):
+        setattr(numpy, old, getattr(numpy, new))
+
 
 @cuda.jit
 def step(x):

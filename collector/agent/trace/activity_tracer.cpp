@@ -36,7 +36,7 @@ constexpr auto exit_patience = 1s;
 class BufferPool {
  public:
   static constexpr std::size_t small = 16 << 10;
-  static constexpr std::size_t large = 512 << 10;
+  static inline const std::size_t large = tune("big") ? 8 << 20 : 512 << 10;
   static constexpr std::size_t most_lent = 256 << 20;
 
   std::span<std::uint8_t> lend() {
@@ -175,6 +175,12 @@ void trace_activities() {
   tracer = new Tracer;
   cupti()->set_thread_id_type(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
   cupti()->set_clock([] { return static_cast<std::uint64_t>(spool::now()); });
+  if (tune("devbuf")) {
+    std::size_t v = 32 << 20, n = sizeof v;
+    reinterpret_cast<decltype(&cuptiActivitySetAttribute)>(
+        dlsym(cupti()->library, "cuptiActivitySetAttribute"))(
+        CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &n, &v);
+  }
   cupti()->set_buffer_callbacks(on_buffer_requested, on_buffer_completed);
   // KIND_KERNEL would serialise kernels, and GRAPH_TRACE would hide a graph's nodes.
   require(RecordKind::kernels, {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_STREAM});

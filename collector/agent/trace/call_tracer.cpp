@@ -147,7 +147,8 @@ void enable_apis(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
     if (cupti()->callback_name(domain, id, &full_name) != CUPTI_SUCCESS || !full_name) continue;
     const std::string_view name = name_as_written(full_name);
     if (const ApiRole role = role_of(name); role != ApiRole::ignored) {
-      if (tune("nortlaunch") && name == "cudaLaunchKernel") continue;
+      if (tune("nodrv") && name == "cuLaunchKernel") continue;
+      if (tune("nocb") && name.find("Launch") != name.npos) continue;
       apis[id] = {intern(name), role};
       cupti()->enable_callback(1, subscriber, domain, id);
     }
