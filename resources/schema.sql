@@ -244,7 +244,7 @@ CREATE TABLE sync (
   call_id INTEGER REFERENCES call,
   context_id INTEGER REFERENCES context,
   stream_id INTEGER REFERENCES stream,
-  event INTEGER NOT NULL,                  -- CUPTI's id within the process; 0 for none
+  event INTEGER NOT NULL,                  -- numbered within the process; 0 for none
   kind INTEGER NOT NULL                    -- label 'sync'
 );
 
@@ -262,13 +262,13 @@ CREATE TABLE annotation (
   closed INTEGER NOT NULL                  -- 0 if it was still open when the process ended
 );
 
-CREATE TABLE driver_span (
-  -- Time inside calls that the driver or CUPTI spent on work of its own, such as loading modules.
+CREATE TABLE module_load (
+  -- Machine code placed on a GPU. With lazy loading, a kernel's first launch pays for it.
   id INTEGER PRIMARY KEY,
-  start_ns INTEGER NOT NULL,
-  duration_ns INTEGER NOT NULL,
-  thread_id INTEGER NOT NULL REFERENCES thread,
-  task INTEGER NOT NULL                    -- label 'driver task'
+  time_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,
+  context_id INTEGER REFERENCES context,
+  bytes INTEGER NOT NULL
 );
 
 CREATE VIEW threads AS
@@ -348,7 +348,8 @@ SELECT a.id, t.run, t.pid, t.tid, a.start_ns, a.duration_ns,
   a.closed, s.file, s.line
 FROM annotation a JOIN threads t ON t.id = a.thread_id LEFT JOIN sites s ON s.id = a.site_id;
 
-CREATE VIEW driver_spans AS
-SELECT d.id, t.run, t.pid, t.tid, d.start_ns, d.duration_ns,
-  (SELECT text FROM label WHERE type = 'driver task' AND value = d.task) AS task
-FROM driver_span d JOIN threads t ON t.id = d.thread_id;
+CREATE VIEW module_loads AS
+SELECT m.id, p.run_id AS run, p.pid, x.device_id AS device, m.time_ns, m.bytes, m.call_id,
+  c.name, c.duration_ns
+FROM module_load m JOIN context x ON x.id = m.context_id JOIN process p ON p.id = x.process_id
+  LEFT JOIN calls c ON c.id = m.call_id;

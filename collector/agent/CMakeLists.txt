@@ -9,7 +9,7 @@ file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${cases}\n")
 add_library(warpwise_agent_parts OBJECT
   call_origin.cpp guest.cpp python_line.cpp spool_writer.cpp stack_cache.cpp
   trace/activity_decoder.cpp trace/activity_tracer.cpp trace/api_catalog.cpp trace/call_tracer.cpp
-  trace/cupti.cpp trace/gpu_facts.cpp trace/nvtx_tracer.cpp trace/openacc_tracer.cpp)
+  trace/call_effects.cpp trace/cupti.cpp trace/gpu_facts.cpp trace/nvtx_tracer.cpp trace/openacc_tracer.cpp)
 set_target_properties(warpwise_agent_parts PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(warpwise_agent_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -22,6 +22,7 @@ struct Driver {
   WARPWISE_IMPORT(device_attribute, cuDeviceGetAttribute);
   WARPWISE_IMPORT(function_attribute, cuFuncGetAttribute);
   WARPWISE_IMPORT(kernel_attribute, cuKernelGetAttribute);
+  WARPWISE_IMPORT(is_capturing, cuStreamIsCapturing);
   WARPWISE_IMPORT(graph_nodes, cuGraphGetNodes);
   WARPWISE_IMPORT(node_type, cuGraphNodeGetType);
   WARPWISE_IMPORT(node_kernel, cuGraphKernelNodeGetParams_v2);

@@ -8,12 +8,11 @@
 namespace warpwise::agent {
 namespace {
 
-std::uint32_t generation = 1;
 std::atomic<std::int64_t> failures;
 
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(nullptr, nullptr, [] {
-    ++generation;
+    ++fork_generation;
     failures = 0;
   });
 }
@@ -32,10 +31,6 @@ class SignalsBlocked {
 };
 
 }  // namespace
-
-std::uint32_t fork_generation() {
-  return generation;
-}
 
 void count_failure() noexcept {
   ++failures;

@@ -11,7 +11,7 @@
 namespace warpwise::agent {
 
 // Changes in the child of a fork, where every thread, lock and file of the parent is void.
-std::uint32_t fork_generation();
+inline std::uint32_t fork_generation = 1;
 
 void count_failure() noexcept;
 std::int64_t failure_count();
@@ -40,16 +40,16 @@ State& per_thread() {
     std::uint32_t generation;
   };
   static thread_local Slot slot{};
-  if (slot.state == nullptr || slot.generation != fork_generation()) [[unlikely]] {
+  if (slot.state == nullptr || slot.generation != fork_generation) [[unlikely]] {
     static const pthread_key_t key = [] {
       pthread_key_t created{};
       pthread_key_create(&created, [](void* state) {
-        if (slot.generation == fork_generation()) delete static_cast<State*>(state);
+        if (slot.generation == fork_generation) delete static_cast<State*>(state);
         slot.state = nullptr;
       });
       return created;
     }();
-    slot = {new State, fork_generation()};
+    slot = {new State, fork_generation};
     pthread_setspecific(key, slot.state);
   }
   return *slot.state;

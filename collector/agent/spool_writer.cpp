@@ -7,6 +7,8 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
+#include <string>
 #include <vector>
 
 #include "collector/spool/kept_variables.hpp"
@@ -31,7 +33,7 @@ class Spool {
  public:
   static Spool* existing() {
     Spool* spool = instance.load();
-    return spool != nullptr && spool->generation_ == fork_generation() ? spool : nullptr;
+    return spool != nullptr && spool->generation_ == fork_generation ? spool : nullptr;
   }
 
   // A lock here could be held by a thread that a fork has left behind.
@@ -55,8 +57,11 @@ class Spool {
     const std::lock_guard lock(text_mutex_);
     if (const auto known = text_ids_.find(text); known != text_ids_.end()) return known->second;
     const auto id = static_cast<spool::TextId>(text_ids_.size() + 1);
-    spool::encode(new_texts_, spool::Text{id}, text);
+    // Whatever can run out of memory comes first, so that no half of a record is left.
+    new_texts_.reserve(new_texts_.size() + sizeof(spool::Header) + sizeof(spool::Text) +
+                       text.size());
     text_ids_.emplace(text, id);
+    spool::encode(new_texts_, spool::Text{id}, text);
     return id;
   }
 
@@ -93,15 +98,11 @@ class Spool {
   }
 
   void drain(ThreadLog& log) {
-    {
-      const std::lock_guard lock(log.mutex_);
-      log.bytes_.swap(log.spare_);
-    }
-    if (!log.spare_.empty()) write_with_texts(log.spare_);
-    log.spare_.clear();
+    log.ring_.drain(
+        [&](std::string_view first, std::string_view second) { write_with_texts(first, second); });
   }
 
-  void write_with_texts(std::string_view records) {
+  void write_with_texts(std::string_view records, std::string_view more_records = {}) {
     std::string texts;
     {
       const std::lock_guard lock(text_mutex_);
@@ -111,7 +112,8 @@ class Spool {
     // Opened each time: a program may close every descriptor, and ours would then be its file.
     const int file = open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     // After a gap nothing could be decoded. The missing end marks the process as incomplete.
-    broken_ = file < 0 || !write_all(file, texts) || !write_all(file, records);
+    broken_ = file < 0 || !write_all(file, texts) || !write_all(file, records) ||
+              !write_all(file, more_records);
     if (file >= 0) close(file);
   }
 
@@ -130,7 +132,7 @@ class Spool {
 
   static inline std::atomic<Spool*> instance;
 
-  const std::uint32_t generation_ = fork_generation();
+  const std::uint32_t generation_ = fork_generation;
 
   std::mutex file_mutex_;
   std::string path_;
@@ -180,7 +182,7 @@ void flush_spool() {
 ThreadLog::ThreadLog() : tid_(gettid()) {
   std::array<char, 16> name{};
   pthread_getname_np(pthread_self(), name.data(), name.size());
-  spool::encode(bytes_, spool::ThreadName{tid_, false}, name.data());
+  add(spool::ThreadName{tid_, false}, name.data());
   Spool::current().join(*this);
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <mutex>
-#include <string>
 #include <string_view>
 
+#include "collector/agent/byte_ring.hpp"
 #include "collector/agent/guest.hpp"
 #include "collector/spool/encode.hpp"
 
@@ -36,22 +35,17 @@ class ThreadLog {
 
   template <class Record>
   void add(const Record& record, std::string_view tail = {}) {
-    std::unique_lock lock(mutex_);
-    spool::encode(bytes_, record, tail);
-    if (bytes_.size() >= most_bytes) [[unlikely]] {
-      lock.unlock();
+    if (ring_.room() < 2 * spool::longest_tail) [[unlikely]]
       flush_spool();
-    }
+    spool::encode(ring_, record, tail);
+    ring_.publish();
   }
 
  private:
   friend class Spool;
-  static constexpr std::size_t most_bytes = 2 << 20;
 
   std::int32_t tid_;
-  std::mutex mutex_;
-  std::string bytes_;
-  std::string spare_;  // Swapped with bytes_, so that the thread never waits for the disk.
+  ByteRing ring_;
 };
 
 inline ThreadLog& thread_log() {

@@ -40,7 +40,8 @@ class CallLinker {
 
   Trace& trace_;
   std::unordered_map<std::uint32_t, std::vector<Id<Call>>> pages_;
-  std::unordered_multimap<std::uint32_t, std::variant<Kernel, Copy, Memset, Allocation, Sync>>
+  std::unordered_multimap<std::uint32_t,
+                          std::variant<Kernel, Copy, Memset, Allocation, Sync, ModuleLoad>>
       waiting_;
 };
 

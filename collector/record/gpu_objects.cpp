@@ -50,6 +50,10 @@ Id<Stream> GpuObjects::stream(const spool::StreamWork& work) {
   return stream(work.context, work.stream);
 }
 
+std::uint32_t GpuObjects::event(std::uintptr_t handle) {
+  return events_.try_emplace(handle, static_cast<std::uint32_t>(events_.size())).first->second;
+}
+
 Id<Shape> GpuObjects::shape(const spool::Kernel& kernel, std::string_view symbol) {
   Id<Function>& function = functions_[{kernel.symbol, kernel.registers}];
   if (!function) {
@@ -78,6 +82,11 @@ Id<Shape> GpuObjects::shape(const spool::Kernel& kernel, std::string_view symbol
 
 void GpuObjects::finish(const CallLinker& calls) {
   Trace& trace = run_.trace;
+  // A sync names the caller's context, which need not be its stream's.
+  for (const auto& [number, id] : streams_) {
+    if (const auto facts = stream_facts_.find(number); facts != stream_facts_.end())
+      trace[id].context = context(facts->second.context);
+  }
   for (const auto& [number, id] : contexts_) {
     const spool::Context& facts = context_facts_[number];
     trace[id].device = device(facts.device);

@@ -26,6 +26,7 @@ class GpuObjects {
   Id<Context> context(std::uint32_t number);
   Id<Stream> stream(std::uint32_t context_number, std::uint32_t number);
   Id<Stream> stream(const spool::StreamWork& work);
+  std::uint32_t event(std::uintptr_t handle);
   Id<Shape> shape(const spool::Kernel& kernel, std::string_view symbol);
 
   void finish(const CallLinker& calls);
@@ -46,6 +47,7 @@ class GpuObjects {
   std::map<std::uint32_t, spool::Stream> stream_facts_;
   std::set<std::uint32_t> requested_streams_;
   std::map<std::uint32_t, std::string> stream_names_;
+  std::unordered_map<std::uintptr_t, std::uint32_t> events_{{0, 0}};
   std::map<FunctionKey, Id<Function>> functions_;
   std::map<spool::TextId, std::map<std::int32_t, std::int32_t>> local_bytes_;  // Then by registers.
   std::unordered_map<Shape, Id<Shape>, ShapeHash> shapes_;

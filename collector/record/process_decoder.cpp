@@ -216,14 +216,16 @@ void ProcessDecoder::operator()(const spool::Allocation& record) {
 void ProcessDecoder::operator()(const spool::Sync& record) {
   const Id<Stream> stream =
       record.stream != 0 ? objects_.stream(record.context, record.stream) : Id<Stream>();
-  calls_.add_effect(record.correlation,
-                    Sync{{}, objects_.context(record.context), stream, record.event, record.kind});
+  calls_.add_effect(
+      record.correlation,
+      Sync{
+          {}, objects_.context(record.context), stream, objects_.event(record.event), record.kind});
 }
 
-void ProcessDecoder::operator()(const spool::DriverSpan& record) {
-  if (record.start <= 0 || record.end < record.start) return;
-  const Nanos start = time(record.start);
-  run_.trace.add(DriverSpan{start, time(record.end) - start, thread(record.tid).id, record.task});
+void ProcessDecoder::operator()(const spool::ModuleLoad& record) {
+  calls_.add_effect(
+      record.correlation,
+      ModuleLoad{time(record.time), record.bytes, {}, objects_.context(record.context)});
 }
 
 void ProcessDecoder::operator()(const spool::RangeStart& record, std::string_view name) {

@@ -47,7 +47,7 @@ class ProcessDecoder {
   void operator()(const spool::Migration& record);
   void operator()(const spool::Allocation& record);
   void operator()(const spool::Sync& record);
-  void operator()(const spool::DriverSpan& record);
+  void operator()(const spool::ModuleLoad& record);
   void operator()(const spool::RangeStart& record, std::string_view name);
   void operator()(const spool::RangeEnd& record);
 

@@ -15,7 +15,7 @@ namespace warpwise {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::size_t bytes_per_turn = 4 * spool::longest_tail;
+constexpr std::size_t bytes_per_turn = 16 * spool::longest_tail;
 
 }  // namespace
 

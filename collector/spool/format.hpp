@@ -32,7 +32,7 @@ struct Header {
   std::uint32_t type : 8;
   std::uint32_t size : 24;
 };
-inline constexpr std::size_t longest_tail = 1 << 20;
+inline constexpr std::size_t longest_tail = 256 << 10;
 
 struct Text {  // Tail: the text.
   TextId id;
@@ -197,18 +197,18 @@ struct Allocation {
 };
 
 struct Sync {
-  std::uint32_t correlation;
+  std::uintptr_t event;  // The handle; 0 for none, as is stream.
+  std::uint32_t stream;
   std::uint32_t context;
-  std::uint32_t stream;  // 0 for none, as is event.
-  std::uint32_t event;
+  std::uint32_t correlation;
   SyncKind kind;
 };
 
-struct DriverSpan {
-  Time start;
-  Time end;
-  std::int32_t tid;
-  DriverTask task;
+struct ModuleLoad {
+  Time time;
+  std::int64_t bytes;
+  std::uint32_t correlation;
+  std::uint32_t context;
 };
 
 // Starts and ends travel apart, so that a range still open at a crash is not lost.
@@ -232,7 +232,7 @@ struct RangeEnd {
 using Records = std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice,
                            Loss, ThreadName, Stack, Call, Device, Context, Stream, RequestedStream,
                            StreamName, Function, Kernel, Copy, Memset, Migration, Allocation, Sync,
-                           DriverSpan, RangeStart, RangeEnd>;
+                           ModuleLoad, RangeStart, RangeEnd>;
 
 template <class Record, std::uint32_t index = 0>
 consteval std::uint32_t type_of() {

@@ -13,7 +13,6 @@ enum class MemoryKind : std::uint8_t { unknown, pageable, pinned, device, array,
 enum class Direction : std::uint8_t { unknown, to_device, to_host, on_device, on_host, peer };
 enum class SyncKind : std::uint8_t { event_record, stream_wait, event, stream, context };
 enum class RangeKind : std::uint8_t { nested, process, mark };
-enum class DriverTask : std::uint8_t { compile, load_module, load_function, queue_full, tracer };
 enum class RecordKind : std::uint8_t {
   calls,
   sites,
@@ -23,7 +22,7 @@ enum class RecordKind : std::uint8_t {
   syncs,
   migrations,
   ranges,
-  driver_tasks
+  modules
 };
 
 template <class Kind>
@@ -63,17 +62,10 @@ struct Labels<RangeKind> {
 };
 
 template <>
-struct Labels<DriverTask> {
-  static constexpr std::string_view type = "driver task";
-  static constexpr std::array texts{"compile", "load module", "load function", "queue full",
-                                    "tracer"};
-};
-
-template <>
 struct Labels<RecordKind> {
   static constexpr std::string_view type = "record";
-  static constexpr std::array texts{"calls", "sites",      "kernels", "copies",      "allocations",
-                                    "syncs", "migrations", "ranges",  "driver tasks"};
+  static constexpr std::array texts{"calls", "sites",      "kernels", "copies", "allocations",
+                                    "syncs", "migrations", "ranges",  "modules"};
 };
 
 template <class Kind>

@@ -210,11 +210,11 @@ struct Range {
   bool closed = true;
 };
 
-struct DriverSpan {
-  Nanos start = 0;
-  Nanos duration = 0;
-  Id<Thread> thread;
-  DriverTask task{};
+struct ModuleLoad {
+  Nanos time = 0;
+  std::int64_t bytes = 0;
+  Id<Call> call;
+  Id<Context> context;
 };
 
 template <class Event>

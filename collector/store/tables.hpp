@@ -275,11 +275,11 @@ struct Table<Range> {
 };
 
 template <>
-struct Table<DriverSpan> {
-  static constexpr const char* name = "driver_span";
+struct Table<ModuleLoad> {
+  static constexpr const char* name = "module_load";
   static constexpr std::tuple columns{
-      Column{"start_ns", &DriverSpan::start}, Column{"duration_ns", &DriverSpan::duration},
-      Column{"thread_id", &DriverSpan::thread}, Column{"task", &DriverSpan::task}};
+      Column{"time_ns", &ModuleLoad::time}, Column{"call_id", &ModuleLoad::call},
+      Column{"context_id", &ModuleLoad::context}, Column{"bytes", &ModuleLoad::bytes}};
 };
 
 }  // namespace warpwise

@@ -62,11 +62,11 @@ struct RowTypes {
 
 using AllRows = RowTypes<String, Run, Notice, Process, Setting, Capture, Loss, Thread, Site, Call,
                          Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, Migration,
-                         Allocation, Sync, Range, DriverSpan>;
+                         Allocation, Sync, Range, ModuleLoad>;
 
 // The rows that grow with the length of a run and never change once made.
 using EventRows =
-    RowTypes<Call, Kernel, Copy, Memset, Migration, Allocation, Sync, Range, DriverSpan>;
+    RowTypes<Call, Kernel, Copy, Memset, Migration, Allocation, Sync, Range, ModuleLoad>;
 
 // One run of a program, as it is stored.
 class Trace {

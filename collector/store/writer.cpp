@@ -108,8 +108,7 @@ TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_e
         fmt::format("PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA "
                     "user_version = {}; {}",
                     application_id, format_version, resource("schema.sql")));
-    state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, DriverTask,
-                          RecordKind>();
+    state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, RecordKind>();
   });
 }
 

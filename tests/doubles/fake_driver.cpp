@@ -67,6 +67,7 @@ CUresult traced(Api api, CUfunction function, Body body) {
   CUresult result = CUDA_SUCCESS;
   CUpti_CallbackData data{};
   data.functionParams = &function;
+  data.contextUid = 1;
   data.functionReturnValue = &result;
   data.symbolName = reinterpret_cast<const char*>(function);
   data.correlationId = ++last_correlation;

@@ -47,6 +47,7 @@ int main() {
   in_default<<<1, 4096>>>(device);
   cudaGetLastError();
   cudaDeviceSynchronize();
+  cudaStreamSynchronize(nullptr);
 
   cudaStream_t blocking = nullptr;
   cudaStream_t non_blocking = nullptr;

@@ -59,7 +59,11 @@ void check_runtime_tour(const std::filesystem::path& file, const std::string& de
   CHECK(rows("SELECT name, priority FROM streams WHERE name != ''") == "urgent|-1");
   CHECK(rows("SELECT DISTINCT direction FROM migrations ORDER BY 1") ==
         "device to host\nhost to device");
-  CHECK(rows("SELECT count(*) > 0 FROM driver_spans WHERE task LIKE 'load%'") == "1");
+  CHECK(rows("SELECT count(*) > 0 FROM module_loads WHERE bytes > 0 AND name IS NOT NULL") == "1");
+  CHECK(rows("SELECT y.kind, s.kind FROM syncs y LEFT JOIN streams s USING (stream) WHERE event IS "
+             "NULL ORDER BY start_ns") ==
+        "context sync|\nstream sync|" + default_stream +
+            "\nstream sync|non-blocking\nstream sync|per-thread default\ncontext sync|");
   CHECK_THAT(rows("SELECT name, error FROM calls WHERE error IS NOT NULL"),
              ContainsSubstring("cudaLaunchKernel|cudaErrorInvalid"));
   CHECK(rows("SELECT count(*) FROM loss") == "0");

@@ -1,8 +1,6 @@
 // CUPTI extends a record by appending to it, so the layouts of CUDA 12.0 read every later version.
 #include "collector/agent/trace/activity_decoder.hpp"
 
-#include <optional>
-
 #include "collector/agent/spool_writer.hpp"
 #include "collector/agent/trace/cupti.hpp"
 
@@ -47,36 +45,8 @@ StreamKind stream_kind(CUpti_ActivityStreamFlag flag) {
   }
 }
 
-std::optional<SyncKind> sync_kind(CUpti_ActivitySynchronizationType type) {
-  switch (type) {
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_EVENT_SYNCHRONIZE: return SyncKind::event;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT: return SyncKind::stream_wait;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE: return SyncKind::stream;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE: return SyncKind::context;
-    default: return {};
-  }
-}
-
-// By number, since the headers of early CUDA 12 lack the later names.
-std::optional<DriverTask> driver_task(unsigned overhead) {
-  switch (overhead) {
-    case CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER: return DriverTask::compile;
-    case 4U << 16: return DriverTask::load_module;
-    case 5U << 16: return DriverTask::load_function;
-    case 6U << 16: return DriverTask::queue_full;
-    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_INSTRUMENTATION:
-    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_RESOURCE:
-    case 7U << 16: return DriverTask::tracer;
-    default: return {};
-  }
-}
-
 std::int64_t as_signed(std::uint64_t value) {
   return static_cast<std::int64_t>(value);
-}
-
-std::uint32_t valid_or_zero(std::uint32_t id) {
-  return id == CUPTI_SYNCHRONIZATION_INVALID_VALUE ? 0 : id;
 }
 
 template <class Activity>
@@ -98,9 +68,6 @@ class Decoder {
       case CUPTI_ACTIVITY_KIND_MEMSET: return as<CUpti_ActivityMemset4>(activity);
       case CUPTI_ACTIVITY_KIND_MEMORY2: return as<CUpti_ActivityMemory3>(activity);
       case CUPTI_ACTIVITY_KIND_STREAM: return as<CUpti_ActivityStream>(activity);
-      case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: return as<CUpti_ActivitySynchronization>(activity);
-      case CUPTI_ACTIVITY_KIND_CUDA_EVENT: return as<CUpti_ActivityCudaEvent>(activity);
-      case CUPTI_ACTIVITY_KIND_OVERHEAD: return as<CUpti_ActivityOverhead>(activity);
       case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
         return as<CUpti_ActivityUnifiedMemoryCounter2>(activity);
       default: return;
@@ -145,26 +112,6 @@ class Decoder {
   void add(const CUpti_ActivityStream& stream) {
     log_.add(spool::Stream{stream.contextId, stream.streamId,
                            static_cast<std::int32_t>(stream.priority), stream_kind(stream.flag)});
-  }
-
-  void add(const CUpti_ActivitySynchronization& sync) {
-    if (const auto kind = sync_kind(sync.type)) {
-      log_.add(spool::Sync{sync.correlationId, sync.contextId, valid_or_zero(sync.streamId),
-                           valid_or_zero(sync.cudaEventId), *kind});
-    }
-  }
-
-  void add(const CUpti_ActivityCudaEvent& event) {
-    log_.add(spool::Sync{event.correlationId, event.contextId, event.streamId, event.eventId,
-                         SyncKind::event_record});
-  }
-
-  void add(const CUpti_ActivityOverhead& overhead) {
-    const auto task = driver_task(overhead.overheadKind);
-    if (task && overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD) {
-      log_.add(spool::DriverSpan{as_signed(overhead.start), as_signed(overhead.end),
-                                 static_cast<std::int32_t>(overhead.objectId.pt.threadId), *task});
-    }
   }
 
   void add(const CUpti_ActivityUnifiedMemoryCounter2& counter) {

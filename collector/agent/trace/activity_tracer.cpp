@@ -15,10 +15,6 @@
 #include "collector/agent/trace/cupti.hpp"
 
 namespace warpwise::agent {
-bool tune(const char* word) {
-  const char* t = std::getenv("WARPWISE_TUNE");
-  return t && std::strstr(t, word);
-}
 namespace {
 
 using namespace std::chrono_literals;
@@ -36,7 +32,7 @@ constexpr auto exit_patience = 1s;
 class BufferPool {
  public:
   static constexpr std::size_t small = 16 << 10;
-  static inline const std::size_t large = tune("big") ? 8 << 20 : 512 << 10;
+  static constexpr std::size_t large = 512 << 10;
   static constexpr std::size_t most_lent = 256 << 20;
 
   std::span<std::uint8_t> lend() {
@@ -175,31 +171,19 @@ void trace_activities() {
   tracer = new Tracer;
   cupti()->set_thread_id_type(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
   cupti()->set_clock([] { return static_cast<std::uint64_t>(spool::now()); });
-  if (tune("devbuf")) {
-    std::size_t v = 32 << 20, n = sizeof v;
-    reinterpret_cast<decltype(&cuptiActivitySetAttribute)>(
-        dlsym(cupti()->library, "cuptiActivitySetAttribute"))(
-        CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &n, &v);
-  }
   cupti()->set_buffer_callbacks(on_buffer_requested, on_buffer_completed);
   // KIND_KERNEL would serialise kernels, and GRAPH_TRACE would hide a graph's nodes.
   require(RecordKind::kernels, {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_STREAM});
-  if (!tune("nocopy"))
-    require(RecordKind::copies,
-            {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET});
-  if (!tune("nocopy")) require(RecordKind::allocations, {CUPTI_ACTIVITY_KIND_MEMORY2});
-  if (!tune("nosync"))
-    require(RecordKind::syncs,
-            {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT});
-  if (!tune("noovh")) require(RecordKind::driver_tasks, {CUPTI_ACTIVITY_KIND_OVERHEAD});
-  if (!tune("noflush")) repeat_in_background(flush_period, flush_periodically);
+  require(RecordKind::copies,
+          {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET});
+  require(RecordKind::allocations, {CUPTI_ACTIVITY_KIND_MEMORY2});
+  repeat_in_background(flush_period, flush_periodically);
   std::atexit(flush_at_exit);
 }
 
 void after_driver_start() {
   static std::atomic<bool> done = false;
-  if (!done.load(std::memory_order_relaxed) && !done.exchange(true) && !tune("nouvm"))
-    collect_migrations();
+  if (!done.load(std::memory_order_relaxed) && !done.exchange(true)) collect_migrations();
 }
 
 }  // namespace warpwise::agent

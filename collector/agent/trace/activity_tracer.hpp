@@ -9,6 +9,4 @@ void trace_activities();
 // Turns on what CUPTI refuses while cuInit is still running. Cheap after the first time.
 void after_driver_start();
 
-bool tune(const char* word);
-
 }  // namespace warpwise::agent

@@ -27,9 +27,11 @@ constexpr std::array ignored_prefixes{
     "cuCtxSetCurrent",
     "cuCtxPushCurrent",
     "cuCtxPopCurrent",
-    "cuKernelGet",
+    "cuKernelGetName",
+    "cuKernelGetAttribute",
+    "cuKernelGetParamInfo",
     "cuFuncGet",
-    "cuLibraryGetKernel",
+
     "cuModuleGetLoadingMode",
     "cuPointerGetAttribute",
     "cuStreamIsCapturing",
@@ -57,7 +59,11 @@ ApiRole role_of(std::string_view name) {
   if (name == "cuStreamEndCapture") return ApiRole::end_capture;
   if (begins("cuStreamBeginCapture")) return ApiRole::begin_capture;
   if (begins("cuGraphInstantiate")) return ApiRole::instantiate_graph;
-  if (name.ends_with("Query")) return ApiRole::poll;
+  if (begins("cuEventRecord")) return ApiRole::record_event;
+  if (name == "cuStreamWaitEvent") return ApiRole::wait_event;
+  if (name == "cuEventSynchronize" || name == "cuEventQuery") return ApiRole::sync_event;
+  if (name == "cuStreamSynchronize" || name == "cuStreamQuery") return ApiRole::sync_stream;
+  if (name == "cuCtxSynchronize") return ApiRole::sync_context;
   return ApiRole::plain;
 }
 

@@ -9,12 +9,16 @@ namespace warpwise::agent {
 enum class ApiRole : std::uint8_t {
   ignored,  // Instant look-ups, which would cost more to record than to make.
   plain,
-  poll,       // Answers "not ready" without having failed.
   launch,     // Its parameters begin with the function.
   launch_ex,  // Its parameters begin with a configuration, then the function.
   instantiate_graph,
   begin_capture,
   end_capture,
+  record_event,
+  wait_event,
+  sync_event,
+  sync_stream,
+  sync_context,
 };
 
 // "cudaMemcpy_ptds_v7000" and "cuMemAlloc_v2" as their callers write them.

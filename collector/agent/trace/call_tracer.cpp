@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <atomic>
 #include <utility>
 
 #include "collector/agent/call_origin.hpp"
 #include "collector/agent/spool_writer.hpp"
 #include "collector/agent/trace/activity_tracer.hpp"
-#include "collector/agent/trace/api_catalog.hpp"
+#include "collector/agent/trace/call_effects.hpp"
 #include "collector/agent/trace/cupti.hpp"
 #include "collector/agent/trace/gpu_facts.hpp"
 
@@ -23,15 +22,8 @@ constexpr CUpti_CallbackId most_callbacks = 2048;
 constexpr auto state_domain = static_cast<CUpti_CallbackDomain>(6);
 constexpr CUpti_CallbackId fatal_error = 1;
 
-struct Api {
-  spool::TextId name = 0;
-  ApiRole role = ApiRole::ignored;
-};
 std::array<Api, most_callbacks> runtime_apis;
 std::array<Api, most_callbacks> driver_apis;
-
-// A launch into a capturing stream runs no kernel, so none may be reported as lost.
-std::atomic<int> open_captures;
 
 // Only the outermost call is recorded: it is the one that the user wrote.
 struct ThreadCalls {
@@ -62,24 +54,6 @@ void describe_context(CUcontext context, std::uint32_t correlation) {
   }
 }
 
-void after_driver_call(ApiRole role, const CUpti_CallbackData& data, bool succeeded) {
-  const auto* parameters = static_cast<void* const*>(data.functionParams);
-  switch (role) {
-    case ApiRole::launch:
-    case ApiRole::launch_ex:
-      if (!succeeded) break;
-      describe_function(parameters[role == ApiRole::launch ? 0 : 1], data.symbolName);
-      this_thread.call.awaits_kernel = open_captures.load(std::memory_order_relaxed) <= 0;
-      break;
-    case ApiRole::instantiate_graph:
-      if (succeeded) describe_graph_functions(static_cast<CUgraph>(parameters[1]));
-      break;
-    case ApiRole::begin_capture: open_captures += succeeded ? 1 : 0; break;
-    case ApiRole::end_capture: open_captures -= succeeded ? 1 : 0; break;
-    default: break;
-  }
-}
-
 void enter(const Api& api, const CUpti_CallbackData& data) {
   if (this_thread.depth++ > 0) return;
   after_driver_start();
@@ -97,9 +71,10 @@ void leave(CUpti_CallbackDomain domain, const Api& api, const CUpti_CallbackData
 
   // The depth falls last, so that our own questions to the driver are not recorded.
   shielded([&] {
-    after_driver_call(api.role, data, status == 0);
+    if (status == 0 && api.role != ApiRole::plain) record_effects(api, data, thread.call);
     if (!outermost) return;
-    if (status != 0 && !(api.role == ApiRole::poll && status == CUDA_ERROR_NOT_READY)) {
+    // "Not ready" answers a query; the runtime gives it the same number.
+    if (status != 0 && status != CUDA_ERROR_NOT_READY) {
       thread.call.error = error_name(domain, status);
     }
     ThreadLog& log = thread_log();
@@ -115,10 +90,15 @@ void leave(CUpti_CallbackDomain domain, const Api& api, const CUpti_CallbackData
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) this_thread.created_context = data.context;
   if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) forget_functions();
-  if (spool::RequestedStream stream{}; id == CUPTI_CBID_RESOURCE_STREAM_CREATED &&
-                                       cupti()->stream_id(data.context, data.resourceHandle.stream,
-                                                          0, &stream.id) == CUPTI_SUCCESS) {
-    thread_log().add(stream);
+  if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {
+    thread_log().add(
+        spool::RequestedStream{cupti()->stream_number(data.context, data.resourceHandle.stream)});
+  }
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
+    spool::ModuleLoad load{spool::now(), static_cast<std::int64_t>(module.cubinSize),
+                           this_thread.depth > 0 ? this_thread.call.correlation : 0, 0};
+    if (cupti()->context_id(data.context, &load.context) == CUPTI_SUCCESS) thread_log().add(load);
   }
 }
 
@@ -147,9 +127,8 @@ void enable_apis(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
     if (cupti()->callback_name(domain, id, &full_name) != CUPTI_SUCCESS || !full_name) continue;
     const std::string_view name = name_as_written(full_name);
     if (const ApiRole role = role_of(name); role != ApiRole::ignored) {
-      if (tune("nodrv") && name == "cuLaunchKernel") continue;
-      if (tune("nocb") && name.find("Launch") != name.npos) continue;
-      apis[id] = {intern(name), role};
+      apis[id] = {intern(name), role,
+                  std::string_view(full_name).find("_ptsz") != std::string_view::npos};
       cupti()->enable_callback(1, subscriber, domain, id);
     }
   }
@@ -175,13 +154,16 @@ bool trace_calls() {
   }
   enable_apis(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_apis);
   enable_apis(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_apis);
-  for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED,
-                        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+  for (const auto id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
     cupti()->enable_callback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   cupti()->enable_callback(1, subscriber, state_domain, fatal_error);
-  thread_log().add(spool::Collecting{spool::now(), RecordKind::calls});
-  thread_log().add(spool::Collecting{spool::now(), RecordKind::sites});
+  for (const RecordKind kind :
+       {RecordKind::calls, RecordKind::sites, RecordKind::syncs, RecordKind::modules}) {
+    thread_log().add(spool::Collecting{spool::now(), kind});
+  }
   return true;
 }
 

@@ -26,7 +26,7 @@ std::string adopt(void* library, int driver_version) {
   const int major = candidate.version < first_of_cuda_13 ? 12 : int(candidate.version / 10000);
   if (major > driver_version / 1000) return fmt::format("needs a driver for CUDA {}", major);
   loaded = new Cupti(candidate);
-  loaded_in_generation = fork_generation();
+  loaded_in_generation = fork_generation;
   return {};
 }
 
@@ -36,6 +36,17 @@ std::string Cupti::describe(CUptiResult result) const {
   const char* name = "an unknown error";
   result_name(result, &name);
   return name;
+}
+
+std::uint32_t Cupti::stream_number(CUcontext current, CUstream stream,
+                                   bool per_thread_default) const {
+  const bool per_thread =
+      stream == CU_STREAM_PER_THREAD || (stream == nullptr && per_thread_default);
+  const bool is_default = per_thread || stream == nullptr || stream == CU_STREAM_LEGACY;
+  std::uint32_t number = 0;
+  stream_id(is_default ? current : nullptr, is_default ? nullptr : stream, per_thread ? 1 : 0,
+            &number);
+  return number;
 }
 
 bool load_cupti(int driver_version) {
@@ -63,7 +74,7 @@ bool load_cupti(int driver_version) {
 }
 
 const Cupti* cupti() {
-  return loaded_in_generation == fork_generation() ? loaded : nullptr;
+  return loaded_in_generation == fork_generation ? loaded : nullptr;
 }
 
 }  // namespace warpwise::agent

@@ -30,6 +30,10 @@ struct Cupti {
   WARPWISE_IMPORT(flush, cuptiActivityFlushAll);
 
   std::string describe(CUptiResult result) const;
+
+  // As activity records number it; 0 if unknown. `current` gives the default streams their meaning.
+  std::uint32_t stream_number(CUcontext current, CUstream stream,
+                              bool per_thread_default = false) const;
 };
 
 // Loads a CUPTI that suits the driver, or tells the user why there is none.

@@ -149,10 +149,8 @@ template <class Char>
 void name_stream(CUstream stream, const Char* name) noexcept {
   shielded([&] {
     CUcontext context = nullptr;
-    spool::StreamName record{};
-    if (cupti() != nullptr && driver().current_context(&context) == CUDA_SUCCESS &&
-        cupti()->stream_id(context, stream, 0, &record.id) == CUPTI_SUCCESS) {
-      thread_log().add(record, text_of(name));
+    if (cupti() != nullptr && driver().current_context(&context) == CUDA_SUCCESS) {
+      thread_log().add(spool::StreamName{cupti()->stream_number(context, stream)}, text_of(name));
     }
   });
 }

@@ -1,0 +1,57 @@
+#include "collector/agent/trace/call_effects.hpp"
+
+#include <atomic>
+
+#include "collector/agent/spool_writer.hpp"
+#include "collector/agent/trace/cupti.hpp"
+#include "collector/agent/trace/gpu_facts.hpp"
+
+namespace warpwise::agent {
+namespace {
+
+// What goes into a capturing stream only becomes a node of a graph: nothing runs or waits.
+std::atomic<int> open_captures;
+
+bool is_captured(CUstream stream, bool per_thread_default) {
+  if (stream == nullptr) stream = per_thread_default ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (open_captures > 0 && stream != CU_STREAM_LEGACY) driver().is_capturing(stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+}  // namespace
+
+void record_effects(const Api& api, const CUpti_CallbackData& data, spool::Call& outermost) {
+  // Every version of these calls begins with the same handles.
+  const auto* handles = static_cast<void* const*>(data.functionParams);
+  const auto add_sync = [&](SyncKind kind, void* event, std::uint32_t stream = 0) {
+    thread_log().add(spool::Sync{reinterpret_cast<std::uintptr_t>(event), stream, data.contextUid,
+                                 outermost.correlation, kind});
+  };
+  const auto add_stream_sync = [&](SyncKind kind, void* event, void* handle) {
+    auto* const stream = static_cast<CUstream>(handle);
+    if (!is_captured(stream, api.per_thread_default)) {
+      add_sync(kind, event, cupti()->stream_number(data.context, stream, api.per_thread_default));
+    }
+  };
+  switch (api.role) {
+    case ApiRole::launch:
+    case ApiRole::launch_ex:
+      describe_function(handles[api.role == ApiRole::launch ? 0 : 1], data.symbolName);
+      outermost.awaits_kernel = open_captures.load(std::memory_order_relaxed) <= 0;
+      return;
+    case ApiRole::instantiate_graph:
+      return describe_graph_functions(static_cast<CUgraph>(handles[1]));
+    case ApiRole::begin_capture: ++open_captures; return;
+    case ApiRole::end_capture: --open_captures; return;
+    case ApiRole::record_event:
+      return add_stream_sync(SyncKind::event_record, handles[0], handles[1]);
+    case ApiRole::wait_event: return add_stream_sync(SyncKind::stream_wait, handles[1], handles[0]);
+    case ApiRole::sync_stream: return add_stream_sync(SyncKind::stream, nullptr, handles[0]);
+    case ApiRole::sync_event: return add_sync(SyncKind::event, handles[0]);
+    case ApiRole::sync_context: return add_sync(SyncKind::context, nullptr);
+    default: return;
+  }
+}
+
+}  // namespace warpwise::agent
