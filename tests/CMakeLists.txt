@@ -10,7 +10,9 @@ target_link_libraries(warpwise_test_support
 add_dependencies(warpwise_test_support warpwise)
 
 add_executable(warpwise-tests
-  support/real_runs.cpp)
+  analysis/model_test.cpp analysis/recordings_test.cpp analysis/rules_test.cpp app/reading_test.cpp
+  collector/decoder_test.cpp collector/store_test.cpp
+  support/real_runs.cpp support/trace_builder.cpp)
 target_compile_options(warpwise-tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
 target_link_libraries(warpwise-tests PRIVATE warpwise_test_support)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
@@ -22,7 +24,8 @@ endif()
 
 if(TARGET warpwise-agent)
   include(programs/Programs.cmake)
-  target_sources(warpwise-tests PRIVATE collector/agent_test.cpp collector/gpu_test.cpp)
+  target_sources(warpwise-tests PRIVATE
+    app/record_test.cpp collector/agent_parts_test.cpp collector/agent_test.cpp collector/gpu_test.cpp)
   target_link_libraries(warpwise-tests PRIVATE warpwise_agent_parts)
 
   add_executable(recorder-bench bench/recorder_bench.cpp)

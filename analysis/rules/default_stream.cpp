@@ -40,9 +40,18 @@ bool could_run_together(Demand a, Demand b) {
   return a.engine != b.engine || a.share + b.share <= 1;
 }
 
+// What one thread puts into one stream.
+struct Lane {
+  Nanos end = 0;
+  Nanos work = 0;
+  Nanos overlappable_wait = 0;
+  bool contends = false;
+};
+
 struct Item {
   const Work* work;
   Id<Thread> thread;
+  Lane* lane;
   Demand demand;
   bool legacy;
   const Item* waited_for;  // For legacy work: the last work of a blocking stream before it.
@@ -64,10 +73,10 @@ class Blocking {
 
   void add(const Work& work) {
     const bool is_legacy = trace_[work.stream].kind == StreamKind::legacy;
-    const Item& item =
-        ordered_.emplace_back(Item{&work, trace_[work.call].thread, demand_of(trace_, work),
-                                   is_legacy, is_legacy ? last_blocking_ : nullptr});
-    Lane& lane = lanes_[{item.thread.value, work.stream.value}];
+    const Id<Thread> thread = trace_[work.call].thread;
+    Lane& lane = lanes_[{thread.value, work.stream.value}];
+    const Item& item = items_.emplace_back(Item{&work, thread, &lane, demand_of(trace_, work),
+                                                is_legacy, is_legacy ? last_blocking_ : nullptr});
     lane.overlappable_wait += charge_waits(item, std::max(lane.end, trace_[work.call].start));
     lane.work += work.duration;
     lane.end = end_of(work);
@@ -91,22 +100,26 @@ class Blocking {
     return std::clamp<Nanos>(busy_ - static_cast<Nanos>(std::ranges::max(load_)), 0, movable);
   }
 
+  // How many threads, and how many streams, waited or made others wait.
+  std::pair<std::int64_t, std::int64_t> contenders() const {
+    std::set<std::uint32_t> threads;
+    std::set<std::uint32_t> streams;
+    for (const auto& [owner, lane] : lanes_) {
+      if (!lane.contends) continue;
+      threads.insert(owner.first);
+      streams.insert(owner.second);
+    }
+    return {threads.size(), streams.size()};
+  }
+
   bool uses_legacy() const { return !legacy_.empty(); }
 
   Nanos waited = 0;
   std::map<std::array<std::uint32_t, 4>, Waits> by_calls;  // Name and site of blocked and blocker.
-  std::set<std::uint32_t> threads;
-  std::set<std::uint32_t> streams;
+
   std::vector<Interval> proof;
 
  private:
-  // What one thread puts into one stream.
-  struct Lane {
-    Nanos end = 0;
-    Nanos work = 0;
-    Nanos overlappable_wait = 0;
-  };
-
   // Returns the part of the wait during which there was room for the item to run.
   Nanos charge_waits(const Item& item, Nanos ready) {
     const Interval waiting{ready, item.work->start};
@@ -150,13 +163,12 @@ class Blocking {
     ++waits.count;
     if (wait > waits.longest) waits = {waits.time, waits.count, wait, blocked.work, blocker.work};
     waited += wait;
-    threads.insert({blocked.thread.value, blocker.thread.value});
-    streams.insert({blocked.work->stream.value, blocker.work->stream.value});
+    blocked.lane->contends = blocker.lane->contends = true;
   }
 
   const Trace& trace_;
   const std::vector<bool>& concurrent_;
-  std::deque<Item> ordered_;
+  std::deque<Item> items_;
   std::vector<const Item*> all_;
   std::vector<const Item*> legacy_;
   const Item* last_blocking_ = nullptr;
@@ -183,12 +195,13 @@ std::string describe_thread(const Trace& trace, const Work& work) {
 }
 
 Finding report(const Trace& trace, const Blocking& blocking, AdviceText& text) {
+  const auto [threads, streams] = blocking.contenders();
+  text.set("parties", threads > 1 ? count_of(threads, "thread", "threads")
+                                  : count_of(streams, "stream", "streams"));
   Finding finding = text.finding();
   finding.time_at_stake = blocking.recoverable();
   finding.proof = IntervalSet(blocking.proof);
-  finding.figures = {{"threads", std::ssize(blocking.threads)},
-                     {"streams", std::ssize(blocking.streams)},
-                     {"waited_ns", blocking.waited}};
+  finding.figures = {{"threads", threads}, {"streams", streams}, {"waited_ns", blocking.waited}};
   finding.evidence.push_back(text("evidence.total"));
   std::set<std::uint32_t> blamed_sites;
   for (const auto& [calls, waits] : heaviest(blocking.by_calls, 3, &Waits::time)) {
@@ -235,10 +248,7 @@ Verdict find_default_stream(const Scope& scope, AdviceText& text) {
       .set("waited", format_time(worst.waited));
   if (!matters(scope, worst.recoverable())) return text("ruled_out.small");
 
-  text.set("recoverable", format_time(worst.recoverable()))
-
-      .set("parties", worst.threads.size() > 1 ? fmt::format("{} threads", worst.threads.size())
-                                               : fmt::format("{} streams", worst.streams.size()));
+  text.set("recoverable", format_time(worst.recoverable()));
   return std::vector{report(trace, worst, text)};
 }
 

@@ -6,8 +6,11 @@
 namespace warpwise::agent {
 
 // Declares a member that points to the library's function of that name, or is null.
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is declared, not evaluated.
 #define WARPWISE_IMPORT(member, function) \
   decltype(&(function)) member = reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The driver that the target has loaded.
 struct Driver {

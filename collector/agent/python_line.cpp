@@ -85,7 +85,8 @@ struct Interpreter {
 bool is_users_file(std::string_view path) {
   const auto has = [&](std::string_view part) { return path.find(part) != path.npos; };
   return !path.starts_with("<frozen") && path != "<shim>" && !has("/site-packages/") &&
-         !has("/dist-packages/") && !has("/lib/python3") && !has("/lib64/python3");
+         !has("/dist-packages/") && !has("/lib/python3") && !has("/lib64/python3") &&
+         !has("/torchinductor_") && !path.starts_with("<eval_with_key");
 }
 
 struct Code {

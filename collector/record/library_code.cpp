@@ -57,9 +57,9 @@ constexpr std::array library_sources{"/usr/include/",  "/include/c++/",    "/inc
                                      "tmpxft_",        ".cudafe1."};
 
 // Without debug information, only the names of inlined libraries give them away.
-constexpr std::array library_symbols{
-    "_start",      "_ZNSt",   "_ZNKSt", "_ZSt", "_ZN6thrust",
-    "_ZNK6thrust", "_ZN3cub", "__pgi_", "__nv", "execute_native_thread_routine"};
+constexpr std::array library_functions{"_start",   "std::", "__gnu_cxx::",
+                                       "thrust::", "cub::", "cuda::",
+                                       "__pgi_",   "__nv",  "execute_native_thread_routine"};
 
 constexpr std::array plumbing_parts{"libcudart_static", "__cuda", "__device_stub_"};
 
@@ -85,10 +85,10 @@ bool is_library_module(std::string_view path) {
          contains_any(path, package_folders);
 }
 
-bool is_library_function(std::string_view symbol, std::string_view file) {
-  if (contains_any(symbol, plumbing_parts)) return true;
+bool is_library_function(std::string_view function, std::string_view file) {
+  if (contains_any(function, plumbing_parts)) return true;
   if (!file.empty()) return contains_any(file, library_sources);
-  return is_cuda_plumbing(symbol) || starts_with_any(symbol, library_symbols);
+  return is_cuda_plumbing(function) || starts_with_any(function, library_functions);
 }
 
 bool is_cuda_plumbing(std::string_view function) {

@@ -106,7 +106,7 @@ SiteTable::UserCode SiteTable::find_user_code(std::span<const NativeFrame> stack
         if (nameless == nullptr) nameless = &native;
       } else if (is_launch_stub(frame, callee)) {
         if (code.places.empty()) code.via.clear();
-      } else if (!is_library_function(frame.symbol, frame.file)) {
+      } else if (!is_library_function(readable(frame.symbol), frame.file)) {
         code.places.push_back({{readable(frame.symbol), frame.file, frame.line}, native.module});
       } else if (code.places.empty()) {
         code.via = frame.symbol;

@@ -158,33 +158,16 @@ void check_header(const fs::path& path) {
   }
 }
 
-template <class Read>
-auto with_database(const fs::path& path, Read read) {
+}  // namespace
+
+Trace read_trace(const fs::path& path, std::size_t run_index) {
   check_header(path);
   try {
     Database database(path, Database::Access::read);
-    return read(database);
+    return RunReader(database, run_index, fs::file_size(path)).read();
   } catch (const std::runtime_error& error) {
     throw refusal(path, fmt::format("is damaged ({}); copy or record it again", error.what()));
   }
-}
-
-}  // namespace
-
-std::vector<std::string> read_run_names(const fs::path& path) {
-  return with_database(path, [](Database& database) {
-    std::vector<std::string> names;
-    for (Statement select = database.prepare("SELECT name FROM run ORDER BY id"); select.step();) {
-      names.emplace_back(select.text(0));
-    }
-    return names;
-  });
-}
-
-Trace read_trace(const fs::path& path, std::size_t run_index) {
-  return with_database(path, [&](Database& database) {
-    return RunReader(database, run_index, fs::file_size(path)).read();
-  });
 }
 
 }  // namespace warpwise

@@ -47,7 +47,7 @@ const Registered* register_text(const Char* name) noexcept {
     for (handle = bucket; handle != nullptr; handle = handle->next) {
       if (handle->text == text) return;
     }
-    auto* added = new Registered{std::string(text), bucket};
+    auto* added = std::make_unique<Registered>(Registered{std::string(text), bucket}).release();
     while (!bucket.compare_exchange_weak(added->next, added)) {
     }
     handle = added;

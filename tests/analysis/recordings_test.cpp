@@ -1,0 +1,60 @@
+// The rules on recordings made on a real GPU.
+#include "analysis/rules/finding.hpp"
+#include "collector/store/reader.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
+#include "tests/support/real_runs.hpp"
+
+namespace warpwise::test {
+namespace {
+
+std::filesystem::path fixture(const std::string& name) {
+  return source("tests/fixtures/" + name + ".warpwise");
+}
+
+TEST_CASE("each rule fires on its slow recording and not on the fixed one", "[recordings]") {
+  for (const Lesson& lesson : lessons) {
+    check_lesson(lesson, read_trace(recording(lesson.workload + "-" + lesson.slow)),
+                 read_trace(recording(lesson.workload + "-" + lesson.fixed)));
+  }
+}
+
+TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {
+  for (const auto& file :
+       {recording("tracker-global"), recording("tracker-registers"), fixture("dispatcher-full")}) {
+    const Trace trace = read_trace(file);
+    Advice advice;
+    advice.add(Scope(trace));
+    CHECK(advice.findings.empty());
+    CHECK(advice.ruled_out.size() == 3);
+  }
+}
+
+TEST_CASE("the recorded tour of the runtime reads back through the views", "[recordings]") {
+  check_runtime_tour(fixture("runtime-tour"), "legacy default");
+}
+
+TEST_CASE("the recorded OpenACC loop is diagnosed at its Fortran lines", "[recordings]") {
+  check_openacc_loop(read_trace(fixture("openacc-loop")));
+}
+
+TEST_CASE("the recorded PyTorch loop is launch-bound", "[recordings]") {
+  check_pytorch_training(read_trace(fixture("pytorch-training")));
+}
+
+TEST_CASE("the queries in the schema's page return rows", "[recordings]") {
+  const std::string page = read_file(source("docs/schema.md"));
+  const std::string fence = "```sql\n";
+  int queries = 0;
+  for (std::size_t at = page.find(fence); at != std::string::npos;
+       at = page.find(fence, at), ++queries) {
+    at += fence.size();
+    const std::string sql = page.substr(at, page.find("```", at) - at);
+    INFO(sql);
+    CHECK_FALSE(query(recording("dispatcher-legacy"), sql).empty());
+  }
+  CHECK(queries >= 5);
+}
+
+}  // namespace
+}  // namespace warpwise::test

@@ -1,0 +1,93 @@
+// The commands that read traces, run as users run them.
+#include <nlohmann/json.hpp>
+
+#include "collector/store/writer.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
+#include "tests/support/trace_builder.hpp"
+
+namespace warpwise::test {
+namespace {
+
+nlohmann::json json_from(Command arguments) {
+  arguments.insert(arguments.end(), {"--format", "json"});
+  const Outcome outcome = Sandbox().warpwise(arguments);
+  REQUIRE(outcome.status.succeeded());
+  return nlohmann::json::parse(outcome.out);
+}
+
+TEST_CASE("stats agrees with SQL on the same file", "[app]") {
+  const auto file = source("tests/fixtures/runtime-tour.warpwise");
+  const auto report = json_from({"stats", file});
+  CHECK(report["totals"]["kernels"].dump() == query(file, "SELECT count(*) FROM kernels"));
+  CHECK(report["totals"]["kernel_ns"].dump() ==
+        query(file, "SELECT sum(duration_ns) FROM kernels"));
+  CHECK(report["totals"]["memcpys"].dump() ==
+        query(file, "SELECT (SELECT count(*) FROM copies) + count(*) FROM migrations"));
+  CHECK(report["totals"]["memsets"] == 1);
+  CHECK(report["lost_records"] == 0);
+  CHECK(
+      report["kernels"][0]["name"] ==
+      query(file, "SELECT name FROM kernels GROUP BY name ORDER BY sum(duration_ns) DESC LIMIT 1"));
+  CHECK(json_from({"stats", file, file})["totals"]["kernels"] ==
+        2 * report["totals"]["kernels"].get<int>());
+}
+
+TEST_CASE("stats keeps to a range and gives the GPU time under it", "[app]") {
+  const auto report = json_from({"stats", recording("small-kernels-sync"), "--range", "solve"});
+  CHECK(report["totals"]["kernels"] == 3000);
+  CHECK(report["ranges"][0]["name"] == "solve");
+  CHECK(report["ranges"][0]["gpu_ns"] == report["totals"]["kernel_ns"]);
+}
+
+TEST_CASE("advise ranks the findings of several files and promises no gain that it cannot know",
+          "[app]") {
+  const auto report = json_from({"advise", recording("flux-private"),
+                                 recording("dispatcher-legacy"), recording("flux-private")});
+  REQUIRE(report["findings"].size() == 2);
+  CHECK(report["findings"][0]["rule"] == "default-stream");
+  CHECK(report["findings"][1]["rule"] == "private-arrays");
+  CHECK(report["findings"][1].at("speedup").is_null());
+  REQUIRE(report["ruled_out"].size() == 1);
+  CHECK(report["ruled_out"][0]["rule"] == "launch-overhead");
+}
+
+TEST_CASE("names from a trace stay text in every format", "[app]") {
+  const std::string name = "=cmd(\"{x}\")\x1b[2J\n\xff,é";
+  const Sandbox sandbox;
+  TraceBuilder made;
+  made.kernel({}, made.stream(StreamKind::legacy), made.shape(name, 1, 4000), 0, 1 * ms);
+  TraceWriter writer(sandbox / "t.warpwise", IfExists::refuse);
+  writer.finish_run(made.trace);
+  const std::string file = writer.publish();
+
+  for (const char* command : {"stats", "advise"}) {
+    CHECK_THAT(sandbox.warpwise({command, file}).out,
+               ContainsSubstring(R"(=cmd("{x}")\x1b[2J\x0a,é)"));
+  }
+  CHECK_THAT(sandbox.warpwise({"stats", file, "--format", "csv"}).out,
+             ContainsSubstring(R"(,"'=cmd(""{x}"")\x1b[2J\x0a,é",)"));
+  CHECK(json_from({"stats", file})["kernels"][0]["name"] == "=cmd(\"{x}\")\x1b[2J\n\uFFFD,é");
+}
+
+TEST_CASE("a mistake gets one line that names it", "[app]") {
+  const auto [arguments, message] = GENERATE(table<Command, std::string>({
+      {{"advise", "absent.warpwise"}, "absent.warpwise: No such file"},
+      {{"advise", "."}, "is a folder"},
+      {{"stats", source("README.md")}, "not a Warpwise trace"},
+      {{"stats", recording("flux-fused"), "--range", "slove"}, "\"solve\""},
+      {{"advise", recording("flux-fused"), "--format", "csv"}, "--format"},
+      {{"advise"}, "FILE is required"},
+      {{"adivse"}, "adivse"},
+      {{"record"}, "A program"},
+      {{"record", "--bogus", "--", "true"}, "--bogus"},
+  }));
+  const Outcome outcome = Sandbox().warpwise(arguments);
+  CHECK_FALSE(outcome.status.succeeded());
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, ContainsSubstring(message));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+}
+
+}  // namespace
+}  // namespace warpwise::test

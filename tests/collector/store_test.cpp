@@ -1,0 +1,101 @@
+#include "collector/store/reader.hpp"
+#include "collector/store/tables.hpp"
+#include "collector/store/writer.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
+
+namespace warpwise::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_rows(const Trace& a, const Trace& b) {
+  bool same = true;
+  AllRows::for_each([&]<class Row>() {
+    same = same &&
+           std::ranges::equal(a.all<Row>(), b.all<Row>(), [](const Row& left, const Row& right) {
+             bool equal = true;
+             for_each_column<Row>(
+                 [&](const auto& column) { equal &= left.*column.field == right.*column.field; });
+             return equal;
+           });
+  });
+  return same;
+}
+
+fs::path writable_copy(const Sandbox& sandbox) {
+  write_file(sandbox / "copy.warpwise", read_file(recording("flux-private")));
+  return sandbox / "copy.warpwise";
+}
+
+TEST_CASE("several runs in one file each read back as they were", "[store]") {
+  const Sandbox sandbox;
+  const std::array originals{read_trace(recording("dispatcher-streams")),
+                             read_trace(source("tests/fixtures/runtime-tour.warpwise")),
+                             read_trace(recording("flux-private"))};
+  TraceWriter writer(sandbox / "runs ?é#.warpwise", IfExists::refuse);
+  for (Trace trace : originals) {
+    writer.drain_events(trace);
+    writer.finish_run(trace);
+  }
+  const fs::path file = writer.publish();
+  for (std::size_t run = 0; run < originals.size(); ++run)
+    CHECK(same_rows(read_trace(file, run), originals[run]));
+  CHECK_FALSE(same_rows(originals[0], originals[2]));
+  CHECK(query(file, "PRAGMA foreign_key_check").empty());
+  CHECK(query(file, "SELECT count(*) FROM kernels WHERE run = 3") ==
+        std::to_string(originals[2].all<Kernel>().size()));
+}
+
+TEST_CASE("a file is replaced only on request, and only by a finished one", "[store]") {
+  const Sandbox sandbox;
+  const fs::path file = sandbox / "a.warpwise";
+  write_file(file, "precious");
+  CHECK_THROWS_WITH(TraceWriter(file, IfExists::refuse), ContainsSubstring("--force"));
+  { const TraceWriter abandoned(file, IfExists::replace); }
+  CHECK(TraceWriter(file, IfExists::number).publish() == sandbox / "a-2.warpwise");
+  CHECK(read_file(file) == "precious");
+  CHECK(std::distance(fs::directory_iterator(sandbox / ""), {}) == 2);
+
+  TraceWriter(file, IfExists::replace).publish();
+  CHECK(read_file(file).starts_with("SQLite"));
+}
+
+TEST_CASE("a damaged file is refused with the place of the fault", "[store]") {
+  const auto [damage, message] = GENERATE(table<std::string, std::string>({
+      {"PRAGMA user_version = 99", "upgrade Warpwise"},
+      {"PRAGMA application_id = 0", "not a Warpwise trace"},
+      {"UPDATE kernel SET shape_id = 9999 WHERE id = 2", "row 2 of table kernel"},
+      {"UPDATE kernel SET stream_id = 0", "table kernel"},
+      {"UPDATE call SET duration_ns = -1", "table call"},
+      {"UPDATE copy SET direction = 77", "table copy"},
+      {"UPDATE site SET caller_id = id", "table site"},
+      {"DELETE FROM string WHERE id = 3", "rows of table string are missing"},
+      {"UPDATE extent SET row_count = 1 << 60", "extents"},
+      {"DELETE FROM extent", "the run is missing"},
+      {"DROP TABLE extent; CREATE VIEW extent AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT "
+       "n + 1 FROM r) "
+       "SELECT 0 run_id, '' name, n first_id, n row_count FROM r",
+       "is damaged"},
+  }));
+  const Sandbox sandbox;
+  query(writable_copy(sandbox), damage);
+  CHECK_THROWS_WITH(read_trace(sandbox / "copy.warpwise"), ContainsSubstring(message));
+}
+
+TEST_CASE("a truncated file is refused", "[store]") {
+  const Sandbox sandbox;
+  const fs::path file = writable_copy(sandbox);
+  fs::resize_file(file, fs::file_size(file) / 2);
+  CHECK_THROWS_WITH(read_trace(file), ContainsSubstring("is damaged"));
+}
+
+TEST_CASE("a file to which a user added an index and a table still opens", "[store]") {
+  const Sandbox sandbox;
+  query(writable_copy(sandbox),
+        "CREATE INDEX mine ON kernel(call_id); CREATE TABLE notes(text); VACUUM");
+  CHECK(same_rows(read_trace(sandbox / "copy.warpwise"), read_trace(recording("flux-private"))));
+}
+
+}  // namespace
+}  // namespace warpwise::test
