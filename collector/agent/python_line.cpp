@@ -56,7 +56,7 @@ const Layout* find_layout() {
   const auto get_version = symbol<const char* (*)()>("Py_GetVersion");
   // Free-threaded and reference-tracing builds have larger object headers.
   if (get_version == nullptr || symbol<void*>("_Py_MergeZeroLocalRefcount") != nullptr ||
-      symbol<void*>("_Py_ForgetReference") != nullptr) {
+      symbol<void*>("PyModule_Create2TraceRefs") != nullptr) {
     return nullptr;
   }
   const std::string_view version = get_version();

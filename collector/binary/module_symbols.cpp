@@ -178,12 +178,13 @@ std::vector<SourceFrame> ModuleSymbols::frames_at(std::uint64_t address) {
       frames[0].symbol.starts_with("_Z") ? frames[0].symbol : symbol_of(*function);
   std::vector<Dwarf_Die> inlined;
   add_inlined(inlined, *function, address);
-  for (auto call = inlined.rbegin(); call != inlined.rend(); ++call) {
-    frames.back().symbol = symbol_of(*call);
+  std::ranges::reverse(inlined);
+  for (const Dwarf_Die& call : inlined) {
+    frames.back().symbol = symbol_of(call);
     const char* file =
-        dwarf_filesrc(files, number_attribute(*call, DW_AT_call_file), nullptr, nullptr);
+        dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), nullptr, nullptr);
     frames.push_back(
-        {{}, source_path(*unit, file), static_cast<int>(number_attribute(*call, DW_AT_call_line))});
+        {{}, source_path(*unit, file), static_cast<int>(number_attribute(call, DW_AT_call_line))});
   }
   frames.back().symbol = outermost;
   return frames;

@@ -124,12 +124,13 @@ SiteTable::UserCode SiteTable::find_user_code(std::span<const NativeFrame> stack
 
 // The outermost operator is the one that the script called; the others implement it.
 std::string SiteTable::pytorch_operator(std::span<const NativeFrame> stack) {
-  for (auto frame = stack.rbegin(); frame != stack.rend(); ++frame) {
-    if (!base_name(frame->module).starts_with("libtorch_cpu")) continue;
-    std::string name = operator_in(readable(frames_at(*frame).front().symbol));
-    if (!name.empty()) return name;
+  std::string outermost;
+  for (const NativeFrame& frame : stack) {
+    if (!base_name(frame.module).starts_with("libtorch_cpu")) continue;
+    std::string name = operator_in(readable(frames_at(frame).front().symbol));
+    if (!name.empty()) outermost = std::move(name);
   }
-  return {};
+  return outermost;
 }
 
 Id<Site> SiteTable::intern(std::span<const NativeFrame> stack, const SourceFrame& script) {

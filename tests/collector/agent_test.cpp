@@ -161,7 +161,7 @@ TEST_CASE("kernels that CUPTI loses silently are counted", "[agent]") {
 TEST_CASE("an empty trace and the doctor both give the reason", "[agent]") {
   const auto [name, value, reason] = GENERATE(table<std::string, std::string, std::string>(
       {{"WARPWISE_CUPTI", "/nowhere/libcupti.so", "/nowhere/libcupti.so is missing"},
-       {"FAKE_CUPTI", "18", "is too old"},
+       {"FAKE_CUPTI", "17", "is too old"},
        {"FAKE_DRIVER", "12040", "needs a driver for CUDA 13"},
        {"FAKE_SUBSCRIBE", "39", "already in use"},
        {"FAKE_SUBSCRIBE", "15", "refused to start"},

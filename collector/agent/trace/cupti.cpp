@@ -11,7 +11,8 @@ namespace warpwise::agent {
 namespace {
 
 // CUPTI counted its versions until CUDA 13, and has followed the toolkit's numbers since.
-constexpr std::uint32_t first_of_cuda_12 = 19;
+// The libraries of 12.0 and 12.1 still answer 18, like that of 11.8, whose records we can read too.
+constexpr std::uint32_t first_of_cuda_12 = 18;
 constexpr std::uint32_t first_of_cuda_13 = 130000;
 
 const Cupti* loaded = nullptr;
