@@ -1,3 +1,4 @@
+#include "analysis/experiment/subject.hpp"
 #include "analysis/report/json_report.hpp"
 #include "analysis/report/text_report.hpp"
 #include "app/commands.hpp"
@@ -8,6 +9,7 @@ namespace warpwise {
 int AdviseCommand::run() const {
   Advice advice;
   inputs.for_each_scope([&](const Scope& scope) { advice.add(scope); });
+  if (inputs.files.size() == 1) Subject(inputs.files.front()).link_reruns(advice);
   if (format == Format::json) {
     print(stdout, advice_json(advice));
   } else {

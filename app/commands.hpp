@@ -10,22 +10,31 @@
 namespace warpwise {
 
 class Scope;
+class TraceWriter;
 
 enum class Format { text, json, csv };
 
 struct Inputs {
-  std::vector<std::filesystem::path> files;
+  std::vector<std::string> files;  // Each may end in :VARIANT.
   std::optional<std::string> range;
 
   // Loads one file at a time.
   void for_each_scope(const std::function<void(const Scope&)>& visit) const;
 };
 
-struct RecordCommand {
-  std::vector<std::string> command;
+struct Destination {
   std::filesystem::path output;
   bool force = false;
   bool anonymous = false;
+
+  TraceWriter open(const std::string& default_name) const;
+};
+
+std::string program_name(const std::vector<std::string>& command);
+
+struct RecordCommand {
+  std::vector<std::string> command;
+  Destination destination;
   bool quiet = false;
 
   int run() const;
@@ -43,6 +52,41 @@ struct StatsCommand {
   Format format = Format::text;
   std::vector<std::string> tables;
   std::size_t top = 15;
+
+  int run() const;
+};
+
+struct ExperimentOptions {
+  Destination destination;
+  Format format = Format::text;
+  std::optional<double> budget;
+  bool in_place = false;
+};
+
+struct TryCommand {
+  std::vector<std::string> command;
+  std::filesystem::path variants;
+  std::optional<std::string> range;
+  ExperimentOptions options;
+
+  int run() const;
+};
+
+struct LabCommand {
+  std::string workload;
+  bool recorded = false;
+  ExperimentOptions options;
+
+  int run() const;
+};
+
+struct CompareCommand {
+  std::string before;
+  std::string after;
+  std::optional<std::string> range;
+  std::optional<double> fail_if_slower;
+  Format format = Format::text;
+  std::size_t top = 8;
 
   int run() const;
 };

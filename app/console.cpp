@@ -1,11 +1,13 @@
 #include "app/console.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 
 namespace warpwise {
@@ -22,6 +24,20 @@ void print(std::FILE* stream, std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }
+}
+
+void show_progress(const std::string& line) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  const std::size_t width = std::max<std::size_t>(page_for(stderr).width(), 10) - 1;
+  std::fprintf(stderr, "\r\x1b[K%s", shortened(printable(line), width).c_str());
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("-_./:=,+", c) != nullptr;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
 }
 
 void tell(std::string_view message) {

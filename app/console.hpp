@@ -16,4 +16,10 @@ void print(std::FILE* stream, std::string_view text);
 // One line on standard error.
 void tell(std::string_view message);
 
+// Replaces the line of progress, if standard error is a terminal. An empty one clears it.
+void show_progress(const std::string& line);
+
+// Quoted if a shell would need that.
+std::string shell_word(const std::string& text);
+
 }  // namespace warpwise

@@ -1,13 +1,13 @@
-#include "analysis/model/scope.hpp"
+#include "analysis/experiment/subject.hpp"
 #include "app/commands.hpp"
-#include "collector/store/reader.hpp"
 
 namespace warpwise {
 
 void Inputs::for_each_scope(const std::function<void(const Scope&)>& visit) const {
-  for (const std::filesystem::path& file : files) {
-    const Trace trace = read_trace(file);
-    visit(range ? Scope::of_range(trace, *range) : Scope(trace));
+  for (const std::string& file : files) {
+    const Subject subject(file);
+    const Trace trace = subject.read();
+    visit(subject.scope(trace, range));
   }
 }
 

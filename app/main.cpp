@@ -23,18 +23,40 @@ void add_format(CLI::App& app, Format& format,
 }
 
 void add_inputs(CLI::App& app, Inputs& inputs) {
-  app.add_option("FILE", inputs.files, "Traces to read")->required()->type_name("");
+  app.add_option("FILE", inputs.files, "Traces to read; FILE:VARIANT chooses from an experiment")
+      ->required()
+      ->type_name("");
   app.add_option("--range", inputs.range, "Keep to the NVTX ranges of this name")
       ->type_name("NAME");
 }
 
-void define(CLI::App& app, RecordCommand& command) {
-  app.add_option("-o,--output", command.output,
-                 "Where to write the trace (default: PROGRAM.warpwise)")
+void add_destination(CLI::App& app, Destination& destination, const std::string& default_name) {
+  app.add_option("-o,--output", destination.output,
+                 "Where to write the file (default: " + default_name + ".warpwise)")
       ->type_name("FILE");
-  app.add_flag("-f,--force", command.force, "Replace the file if it exists");
-  app.add_flag("--anonymous", command.anonymous,
+  app.add_flag("-f,--force", destination.force, "Replace the file if it exists");
+  app.add_flag("--anonymous", destination.anonymous,
                "Leave out the host name, folders and GPU serial numbers");
+}
+
+void add_experiment_options(CLI::App& app, ExperimentOptions& options,
+                            const std::string& default_name) {
+  app.add_option("--budget", options.budget, "Time for the timed runs of an experiment")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("SECONDS");
+  add_destination(app, options.destination, default_name);
+  add_format(app, options.format);
+}
+
+void add_top(CLI::App& app, std::size_t& top) {
+  app.add_option("--top", top, "Rows of each text table; 0 shows all")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("N");
+}
+
+void define(CLI::App& app, RecordCommand& command) {
+  add_destination(app, command.destination, "PROGRAM");
   app.add_flag("-q,--quiet", command.quiet, "Do not print the findings");
   app.footer("Name the program last: warpwise record [OPTIONS] -- PROGRAM ARGS...");
 }
@@ -53,10 +75,40 @@ void define(CLI::App& app, StatsCommand& command) {
       ->check(CLI::IsMember(tables))
       ->allow_extra_args(false)
       ->type_name("");
-  app.add_option("--top", command.top, "Rows of each text table; 0 shows all")
-      ->capture_default_str()
+  add_top(app, command.top);
+}
+
+void define(CLI::App& app, TryCommand& command) {
+  app.add_option("--variants", command.variants, "A TOML file that names the variants")
+      ->type_name("FILE");
+  app.add_option("--range", command.range, "Time the NVTX ranges of this name")->type_name("NAME");
+  app.add_flag("--in-place", command.options.in_place,
+               "Run in the working folder itself, where runs may overwrite your files");
+  add_experiment_options(app, command.options, "NAME-tried");
+  app.footer("A program after -- replaces the file's command. With no file, it is timed as it is.");
+}
+
+void define(CLI::App& app, LabCommand& command) {
+  app.add_option("WORKLOAD", command.workload, "Which ladder to climb (default: all)")
+      ->type_name("");
+  app.add_flag("--recorded", command.recorded, "Show the bundled recordings even with a GPU");
+  add_experiment_options(app, command.options, "lab-WORKLOAD");
+}
+
+void define(CLI::App& app, CompareCommand& command) {
+  app.add_option("BEFORE", command.before, "A trace, an experiment, or FILE:VARIANT")
+      ->required()
+      ->type_name("");
+  app.add_option("AFTER", command.after, "The same; without it, an experiment is shown again")
+      ->type_name("");
+  app.add_option("--range", command.range, "Keep to the NVTX ranges of this name")
+      ->type_name("NAME");
+  app.add_option("--fail-if-slower", command.fail_if_slower,
+                 "Exit with 3 if AFTER takes this much longer, or fails")
       ->check(CLI::NonNegativeNumber.description(""))
-      ->type_name("N");
+      ->type_name("PERCENT");
+  add_format(app, command.format);
+  add_top(app, command.top);
 }
 
 void define(CLI::App& app, DoctorCommand& command) {
@@ -73,6 +125,9 @@ class CommandLine {
     add<RecordCommand>("record", "Trace a program, then say why it is slow");
     add<AdviseCommand>("advise", "Say why a recorded program is slow");
     add<StatsCommand>("stats", "Show tables of kernels, calls, copies and ranges");
+    add<TryCommand>("try", "Measure variants of a program against each other");
+    add<LabCommand>("lab", "Measure the reference workloads, from slow to fixed");
+    add<CompareCommand>("compare", "Say what changed between two runs");
     add<DoctorCommand>("doctor", "Check what works on this machine");
   }
 
@@ -101,6 +156,9 @@ class CommandLine {
     }
     app.callback([this, command, &app] {
       if constexpr (requires { command->command; }) complete_program(app, command->command);
+      if constexpr (std::is_same_v<Command, RecordCommand>) {
+        if (command->command.empty()) throw CLI::RequiredError("A program, after --,");
+      }
       chosen_ = [command] { return command->run(); };
     });
   }
@@ -118,7 +176,6 @@ class CommandLine {
     if (!loose.empty() && loose.front().starts_with('-')) throw CLI::ExtrasError({loose.front()});
     if (loose.empty() && !program.empty()) program.erase(program.begin());
     program.insert(program.begin(), loose.begin(), loose.end());
-    if (program.empty()) throw CLI::RequiredError("A program, after --,");
   }
 
   std::vector<std::string> words_;

@@ -12,14 +12,6 @@ namespace warpwise {
 namespace fs = std::filesystem;
 namespace {
 
-// `python train.py` is better known by its script.
-std::string program_name(const std::vector<std::string>& command) {
-  for (const fs::path argument : command) {
-    if (argument.extension() == ".py" || argument.extension() == ".jl") return argument.stem();
-  }
-  return fs::path(command.front()).filename();
-}
-
 void print_findings(const fs::path& file) {
   const Trace trace = read_trace(file);
   Advice advice;
@@ -36,11 +28,9 @@ void print_findings(const fs::path& file) {
 
 int RecordCommand::run() const {
   const std::string name = program_name(command);
-  const IfExists if_exists = force            ? IfExists::replace
-                             : output.empty() ? IfExists::number
-                                              : IfExists::refuse;
-  TraceWriter writer(output.empty() ? fs::path(name + ".warpwise") : output, if_exists);
-  const ExitStatus status = record_run({command}, {name, anonymous, tell}, writer);
+  const fs::path& output = destination.output;
+  TraceWriter writer = destination.open(name);
+  const ExitStatus status = record_run({command}, {name, destination.anonymous, tell}, writer);
   const fs::path file = writer.publish();
   if (!output.empty() && file != output) {
     tell(fmt::format("{} appeared during the run, so the trace is in {}", output.string(),

@@ -5,15 +5,19 @@ target_link_libraries(warpwise_store PUBLIC fmt::fmt PRIVATE SQLite::SQLite3 war
 add_library(warpwise_collector STATIC
   binary/module_symbols.cpp binary/names.cpp
   launch/child_process.cpp launch/cupti_search.cpp launch/driver_probe.cpp
-  launch/installation.cpp launch/temporary_folder.cpp
-  record/call_linker.cpp record/gpu_objects.cpp record/library_code.cpp record/process_decoder.cpp
-  record/range_matcher.cpp record/recorder.cpp record/run_builder.cpp record/site_table.cpp
-  record/spool_follower.cpp)
+  launch/installation.cpp launch/stop_request.cpp launch/temporary_folder.cpp
+  record/call_linker.cpp record/failure_table.cpp record/gpu_objects.cpp record/library_code.cpp
+  record/process_decoder.cpp record/range_matcher.cpp record/recorder.cpp record/run_builder.cpp
+  record/site_table.cpp record/spool_follower.cpp
+  rerun/difference.cpp rerun/gpu_watch.cpp rerun/measured_run.cpp rerun/plan.cpp
+  rerun/repeatable_input.cpp rerun/results_check.cpp rerun/scratch_folder.cpp rerun/toml_table.cpp
+  rerun/workspace.cpp)
 set_source_files_properties(launch/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPWISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwise_collector
   PUBLIC warpwise_store
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdw Threads::Threads
+    tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 if(TARGET warpwise_cuda_headers)
   add_subdirectory(agent)

@@ -7,4 +7,12 @@ endforeach()
 configure_file(resources.cpp.in resources.cpp @ONLY)
 add_library(warpwise_resources STATIC ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 
-install(DIRECTORY recordings DESTINATION share/warpwise PATTERN regenerate EXCLUDE)
+# What `lab` reads. A build has it where an installation does.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpwise)
+foreach(folder resources/recordings workloads)
+  cmake_path(GET folder FILENAME name)
+  file(RELATIVE_PATH target ${PROJECT_BINARY_DIR}/share/warpwise ${PROJECT_SOURCE_DIR}/${folder})
+  file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/share/warpwise/${name} SYMBOLIC)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION share/warpwise
+    PATTERN regenerate EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+endforeach()

@@ -31,7 +31,7 @@ CREATE TABLE run (
 
 CREATE TABLE extent (
   -- A run's rows are consecutive in every table, and refer only to each other.
-  run_id INTEGER NOT NULL REFERENCES run,
+  run_id INTEGER NOT NULL,          -- 0 for the tables of experiments
   name TEXT NOT NULL,
   first_id INTEGER NOT NULL,
   row_count INTEGER NOT NULL,
@@ -271,6 +271,84 @@ CREATE TABLE module_load (
   bytes INTEGER NOT NULL
 );
 
+CREATE TABLE failure (
+  -- What a refused launch or allocation asked for, and the limits at that moment; 0 is unknown.
+  -- A fault has a row for each kernel that its thread had launched since its last sync.
+  id INTEGER PRIMARY KEY,
+  call_id INTEGER NOT NULL REFERENCES call,  -- the call that returned the error
+  context_id INTEGER REFERENCES context,
+  kind INTEGER NOT NULL,                     -- label 'failure'
+  kernel_id INTEGER REFERENCES string,
+  grid_x INTEGER NOT NULL,
+  grid_y INTEGER NOT NULL,
+  grid_z INTEGER NOT NULL,
+  block_x INTEGER NOT NULL,
+  block_y INTEGER NOT NULL,
+  block_z INTEGER NOT NULL,
+  dynamic_shared_bytes INTEGER NOT NULL,
+  static_shared_bytes INTEGER NOT NULL,
+  local_bytes INTEGER NOT NULL,
+  registers INTEGER NOT NULL,
+  uses_heap INTEGER NOT NULL,                -- the kernel calls malloc or new
+  calls_functions INTEGER NOT NULL,          -- ones that were not inlined
+  allocation_bytes INTEGER NOT NULL,
+  thread_limit INTEGER NOT NULL,             -- for a block of this kernel
+  dynamic_shared_limit INTEGER NOT NULL,
+  stack_limit INTEGER NOT NULL,
+  heap_limit INTEGER NOT NULL,
+  free_bytes INTEGER NOT NULL
+);
+
+CREATE TABLE experiment (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL,
+  description TEXT NOT NULL,
+  timed_range TEXT NOT NULL,                 -- empty for the first GPU work to the last
+  results_check TEXT NOT NULL,               -- what was compared, in words
+  devices TEXT NOT NULL,
+  start_unix_ns INTEGER NOT NULL,
+  interrupted INTEGER NOT NULL
+);
+
+CREATE TABLE variant (
+  -- The first of an experiment that was measured is its baseline.
+  id INTEGER PRIMARY KEY,
+  experiment_id INTEGER NOT NULL REFERENCES experiment,
+  parent_id INTEGER REFERENCES variant,
+  run_id INTEGER REFERENCES run,             -- its traced run, which has its command
+  name TEXT NOT NULL,
+  description TEXT NOT NULL,
+  build TEXT NOT NULL,
+  state INTEGER NOT NULL,                    -- label 'state'
+  results INTEGER NOT NULL,                  -- label 'results'
+  reason TEXT NOT NULL,                      -- for its state or its results
+  output TEXT NOT NULL                       -- the end of what a failed build or run printed
+);
+
+CREATE TABLE variant_rule (
+  -- The findings that a variant is meant to remove.
+  id INTEGER PRIMARY KEY,
+  variant_id INTEGER NOT NULL REFERENCES variant,
+  rule TEXT NOT NULL
+);
+
+CREATE TABLE variant_source (
+  id INTEGER PRIMARY KEY,
+  variant_id INTEGER NOT NULL REFERENCES variant,
+  path TEXT NOT NULL,
+  text TEXT NOT NULL
+);
+
+CREATE TABLE timing (
+  -- One untraced run, in the order in which they ran.
+  id INTEGER PRIMARY KEY,
+  variant_id INTEGER NOT NULL REFERENCES variant,
+  span_ns INTEGER,                           -- NULL without GPU work or a range
+  process_ns INTEGER NOT NULL,
+  gpu_shared INTEGER NOT NULL,               -- another process was on the GPU
+  throttled INTEGER NOT NULL
+);
+
 CREATE VIEW threads AS
 SELECT t.id, p.run_id AS run, p.pid, t.tid, t.name
 FROM thread t JOIN process p ON p.id = t.process_id;
@@ -353,3 +431,9 @@ SELECT m.id, p.run_id AS run, p.pid, x.device_id AS device, m.time_ns, m.bytes, 
   c.name, c.duration_ns
 FROM module_load m JOIN context x ON x.id = m.context_id JOIN process p ON p.id = x.process_id
   LEFT JOIN calls c ON c.id = m.call_id;
+
+CREATE VIEW timings AS
+SELECT t.id, e.name AS experiment, v.name AS variant, v.run_id AS run, t.span_ns, t.process_ns,
+  t.gpu_shared, t.throttled,
+  (SELECT text FROM label WHERE type = 'results' AND value = v.results) AS results
+FROM timing t JOIN variant v ON v.id = t.variant_id JOIN experiment e ON e.id = v.experiment_id;

@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(warpwise_test_support STATIC support/programs.cpp)
+add_library(warpwise_test_support STATIC support/programs.cpp support/tried.cpp)
 file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpwise_test_support PRIVATE
   WARPWISE_SOURCE_FROM_BUILD="${source_from_build}")
@@ -10,8 +10,10 @@ target_link_libraries(warpwise_test_support
 add_dependencies(warpwise_test_support warpwise)
 
 add_executable(warpwise-tests
-  analysis/model_test.cpp analysis/recordings_test.cpp analysis/rules_test.cpp app/reading_test.cpp
-  collector/decoder_test.cpp collector/store_test.cpp
+  analysis/launch_failure_test.cpp analysis/model_test.cpp analysis/recordings_test.cpp
+  analysis/rules_test.cpp analysis/speedup_test.cpp app/lab_test.cpp app/reading_test.cpp
+  collector/decoder_test.cpp collector/difference_test.cpp collector/plan_test.cpp
+  collector/scratch_test.cpp collector/store_test.cpp
   support/real_runs.cpp support/trace_builder.cpp)
 target_compile_options(warpwise-tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
 target_link_libraries(warpwise-tests PRIVATE warpwise_test_support)
@@ -25,11 +27,14 @@ endif()
 if(TARGET warpwise-agent)
   include(programs/Programs.cmake)
   target_sources(warpwise-tests PRIVATE
-    app/record_test.cpp collector/agent_parts_test.cpp collector/agent_test.cpp collector/gpu_test.cpp)
-  target_link_libraries(warpwise-tests PRIVATE warpwise_agent_parts)
+    app/record_test.cpp app/try_test.cpp collector/agent_parts_test.cpp collector/agent_test.cpp
+    collector/gpu_test.cpp collector/layer_test.cpp)
+  target_link_libraries(warpwise-tests PRIVATE warpwise_agent_base warpwise_agent_trace)
 
   add_executable(recorder-bench bench/recorder_bench.cpp)
   target_link_libraries(recorder-bench PRIVATE warpwise_test_support)
+  add_executable(verdict-bench bench/verdict_bench.cpp)
+  target_link_libraries(verdict-bench PRIVATE warpwise_test_support)
 endif()
 
 catch_discover_tests(warpwise-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -13,4 +13,12 @@ struct Residency {
 // to be full, which promises no gain from running anything beside it.
 Residency residency(const Trace& trace, const Shape& shape, const DeviceLimits& device);
 
+// The largest stack frame that CUDA launches, on every GPU that it supports.
+inline constexpr std::int64_t most_local_bytes = 512 << 10;
+
+// The driver reserves a stack frame for each of these.
+inline std::int64_t thread_slots(const Device& device) {
+  return std::int64_t{device.sm_count} * device.threads_per_sm;
+}
+
 }  // namespace warpwise

@@ -43,9 +43,28 @@ Json json_of(const BlamedPlace& blamed) {
   return site;
 }
 
+Json json_of(const std::optional<Speedup>& speedup) {
+  if (!speedup) return {};
+  return {{"low", speedup->low}, {"expected", speedup->expected}, {"high", speedup->high}};
+}
+
+Json json_of(const Rerun& rerun) {
+  return {{"variant", rerun.variant},
+          {"speedup", json_of(rerun.speedup)},
+          {"verdict", label(rerun.verdict)},
+          {"results", label(rerun.results)}};
+}
+
+Json json_of(const Finding& finding);
+
+template <class Items>
+Json array_of(const Items& items) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(json_of(item));
+  return array;
+}
+
 Json json_of(const Finding& finding) {
-  Json sites = Json::array();
-  for (const BlamedPlace& place : finding.places) sites.push_back(json_of(place));
   const Remedy& remedy = finding.remedy;
   return {{"rule", finding.rule},
           {"title", finding.title},
@@ -54,7 +73,8 @@ Json json_of(const Finding& finding) {
           {"cause", finding.cause},
           {"evidence", finding.evidence},
           {"figures", finding.figures},
-          {"sites", sites},
+          {"sites", array_of(finding.places)},
+          {"reruns", array_of(finding.reruns)},
           {"remedy",
            {{"language", remedy.language},
             {"text", remedy.text},
@@ -67,6 +87,42 @@ struct CellValue {
   Json operator()(const auto& value) const { return value; }
 };
 
+void add_tables(Json& report, std::span<const StatsTable> tables) {
+  for (const StatsTable& table : tables) {
+    Json& rows = report[std::string(table.key)] = Json::array();
+    for (const std::vector<Cell>& cells : table.rows) {
+      Json& row = rows.emplace_back();
+      for (std::size_t i = 0; i < cells.size(); ++i)
+        row[std::string(table.columns[i].key)] = std::visit(CellValue(), cells[i]);
+    }
+  }
+}
+
+Json milliseconds(Nanos time) {
+  return time > 0 ? Json(static_cast<double>(time) / 1e6) : Json();
+}
+
+Json json_of(const Outcome& outcome, const VariantOutcome& variant) {
+  const bool measured = variant.state == VariantState::measured;
+  return {{"workload", outcome.name},
+          {"name", variant.name},
+          {"median_ms", milliseconds(measured ? variant.times.median() : 0)},
+          {"speedup", json_of(variant.speedup)},
+          {"predicted", nullptr},
+          {"verdict", label(variant.verdict)},
+          {"results", label(variant.results)},
+          {"process_ms", milliseconds(measured ? variant.times.median_whole() : 0)},
+          {"runs", variant.times.size()},
+          {"gpu_shared_runs", variant.times.shared_runs},
+          {"throttled_runs", variant.times.throttled_runs},
+          {"parent", or_null(variant.parent_name)},
+          {"speedup_over_parent", json_of(variant.over_parent)},
+          {"rules", variant.rules},
+          {"description", variant.description},
+          {"notes", variant.notes},
+          {"output", or_null(variant.output)}};
+}
+
 }  // namespace
 
 std::string json_text(const Json& value) {
@@ -75,8 +131,9 @@ std::string json_text(const Json& value) {
 
 std::string advice_json(const Advice& advice) {
   Json report = json_of(advice.overview);
-  report.update({{"findings", Json::array()}, {"combined", nullptr}, {"ruled_out", Json::array()}});
-  for (const Finding& finding : advice.findings) report["findings"].push_back(json_of(finding));
+  report.update({{"findings", array_of(advice.findings)},
+                 {"combined", nullptr},
+                 {"ruled_out", Json::array()}});
   for (const RuledOut& entry : advice.ruled_out) {
     report["ruled_out"].push_back({{"rule", entry.rule}, {"reason", entry.reason}});
   }
@@ -85,13 +142,49 @@ std::string advice_json(const Advice& advice) {
 
 std::string stats_json(const Overview& overview, std::span<const StatsTable> tables) {
   Json report = json_of(overview);
-  for (const StatsTable& table : tables) {
-    Json& rows = report[std::string(table.key)] = Json::array();
-    for (const std::vector<Cell>& cells : table.rows) {
-      Json& row = rows.emplace_back();
-      for (std::size_t i = 0; i < cells.size(); ++i)
-        row[std::string(table.columns[i].key)] = std::visit(CellValue(), cells[i]);
+  add_tables(report, tables);
+  return json_text(report);
+}
+
+std::string experiments_json(std::span<const Outcome> outcomes,
+                             std::span<const std::filesystem::path> files, bool recorded) {
+  Json report{{"variants", Json::array()},
+              {"skipped", Json::array()},
+              {"experiments", Json::array()},
+              {"recorded", recorded}};
+  for (const std::filesystem::path& file : files) report["files"].push_back(file.string());
+  for (const Outcome& outcome : outcomes) {
+    for (const VariantOutcome& variant : outcome.variants) {
+      report[variant.verdict == VariantVerdict::skipped ? "skipped" : "variants"].push_back(
+          json_of(outcome, variant));
     }
+    report["experiments"].push_back({{"workload", outcome.name},
+                                     {"devices", outcome.devices},
+                                     {"range", or_null(outcome.range)},
+                                     {"check", outcome.check},
+                                     {"interrupted", outcome.interrupted},
+                                     {"notices", outcome.notices}});
+  }
+  return json_text(report);
+}
+
+std::string comparisons_json(std::span<const Comparison> comparisons) {
+  Json report;
+  for (const Comparison& comparison : comparisons) {
+    Json entry{{"before", comparison.before},
+               {"after", comparison.after},
+               {"before_ms", milliseconds(comparison.time_before)},
+               {"after_ms", milliseconds(comparison.time_after)},
+               {"timed", comparison.is_timed},
+               {"speedup", json_of(comparison.speedup)},
+               {"verdict", label(comparison.verdict)},
+               {"results", label(comparison.results)},
+               {"notes", comparison.notes},
+               {"findings_gone", array_of(comparison.findings_gone)},
+               {"findings_new", array_of(comparison.findings_new)},
+               {"findings_kept", array_of(comparison.findings_kept)}};
+    add_tables(entry, comparison.tables);
+    report["comparisons"].push_back(entry);
   }
   return json_text(report);
 }

@@ -5,8 +5,7 @@
 #include <span>
 #include <string>
 
-#include "analysis/rules/finding.hpp"
-#include "analysis/stats/table.hpp"
+#include "analysis/experiment/comparison.hpp"
 
 namespace warpwise {
 
@@ -17,5 +16,9 @@ std::string json_text(const Json& value);
 
 std::string advice_json(const Advice& advice);
 std::string stats_json(const Overview& overview, std::span<const StatsTable> tables);
+
+std::string experiments_json(std::span<const Outcome> outcomes,
+                             std::span<const std::filesystem::path> files, bool recorded);
+std::string comparisons_json(std::span<const Comparison> comparisons);
 
 }  // namespace warpwise

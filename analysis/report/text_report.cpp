@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "analysis/model/units.hpp"
+#include "analysis/report/experiment_text.hpp"
 
 namespace warpwise {
 namespace {
@@ -49,6 +50,8 @@ void write_finding(Page& page, std::size_t rank, const Finding& finding) {
   page.line("   Remedy", Emphasis::strong).paragraph("   ", finding.remedy.text);
   write_code(page, finding.remedy.before, '-', Emphasis::removed);
   write_code(page, finding.remedy.after, '+', Emphasis::added);
+  if (!finding.reruns.empty()) page.line("   Measured", Emphasis::strong);
+  for (const Rerun& rerun : finding.reruns) page.paragraph("   * ", describe(rerun));
 }
 
 std::string format_cell(const Cell& cell, Unit unit) {
@@ -92,7 +95,7 @@ void write_overview(Page& page, const Overview& overview) {
 
 void write_advice(Page& page, const Advice& advice) {
   write_overview(page, advice.overview);
-  if (advice.overview.gpu_available == 0) return;
+  if (advice.overview.gpu_available == 0 && advice.findings.empty()) return;
   if (advice.findings.empty()) page.line().line("No finding.", Emphasis::strong);
   for (std::size_t i = 0; i < advice.findings.size(); ++i)
     write_finding(page, i + 1, advice.findings[i]);
@@ -128,9 +131,8 @@ void write_table(Page& page, const StatsTable& table, std::size_t most_rows) {
                         : fmt::format("{:>{}}  ", cells[row], width);
     }
   }
-  page.line()
-      .line(table.title, Emphasis::strong)
-      .line(shown == 0 ? "None." : lines[0], Emphasis::faint);
+  if (!table.title.empty()) page.line().line(table.title, Emphasis::strong);
+  page.line(shown == 0 ? "None." : lines[0], Emphasis::faint);
   for (std::size_t row = 1; row <= shown; ++row) page.line(lines[row]);
   if (shown < table.rows.size()) {
     page.line(fmt::format("and {} more; --top 0 shows all", table.rows.size() - shown),

@@ -19,9 +19,7 @@ struct AdviceText::File {
 AdviceText::AdviceText(std::string_view rule, std::string_view language)
     : rule_(rule),
       language_(language),
-      file_(new File{toml::parse(resource(fmt::format("advice/{}.toml", rule)))}) {
-  if (!file_->table["remedy"][language_]) language_ = "cuda";
-}
+      file_(new File{toml::parse(resource(fmt::format("advice/{}.toml", rule)))}) {}
 
 AdviceText::~AdviceText() = default;
 
@@ -36,14 +34,19 @@ std::string AdviceText::operator()(std::string_view key) const {
   return fmt::vformat(file_->text(key), arguments);
 }
 
-Finding AdviceText::finding() const {
-  const std::string remedy = fmt::format("remedy.{}.", language_);
+Finding AdviceText::finding(std::string_view topic) const {
+  const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
+  const auto remedies = file_->table.at_path(prefix + "remedy");
+  const std::string language = remedies[language_] ? language_ : "cuda";
+  const auto code = [&](const char* key) {
+    return remedies[language][key].value_or(std::string());
+  };
   Finding finding;
   finding.rule = rule_;
-  finding.title = (*this)("title");
-  finding.cause = (*this)("cause");
-  finding.remedy = {language_, (*this)(remedy + "text"), file_->text(remedy + "before"),
-                    file_->text(remedy + "after")};
+  finding.title = (*this)(prefix + "title");
+  finding.cause = (*this)(prefix + "cause");
+  finding.remedy = {language, (*this)(fmt::format("{}remedy.{}.text", prefix, language)),
+                    code("before"), code("after")};
   return finding;
 }
 

@@ -20,8 +20,8 @@ class AdviceText {
   // `key` is a dotted path in the file, such as "evidence.idle".
   std::string operator()(std::string_view key) const;
 
-  // With rule, title, cause and remedy filled in.
-  Finding finding() const;
+  // With rule, title, cause and remedy filled in, from the table `topic` if the rule has several.
+  Finding finding(std::string_view topic = {}) const;
 
  private:
   struct File;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/experiment/outcome.hpp"
 #include "analysis/model/overview.hpp"
 #include "analysis/model/place.hpp"
 
@@ -22,6 +23,14 @@ struct BlamedPlace {
   Place place;
 };
 
+// A measured variant that was written to remove a finding.
+struct Rerun {
+  std::string variant;
+  VariantVerdict verdict;
+  Results results;
+  std::optional<Speedup> speedup;
+};
+
 struct Finding {
   std::string rule;
   std::string title;
@@ -29,7 +38,9 @@ struct Finding {
   std::vector<std::string> evidence;
   std::vector<BlamedPlace> places;
   Remedy remedy;
+  std::vector<Rerun> reruns;
 
+  bool is_failure = false;
   std::string subject;      // Tells findings of one rule apart, and matches them across files.
   Nanos time_at_stake = 0;  // Measured in the trace; not a prediction of the gain.
   std::map<std::string, std::int64_t> figures;
@@ -43,11 +54,13 @@ struct RuledOut {
 
 struct Advice {
   Overview overview;
-  std::vector<Finding> findings;  // Most time at stake first.
+  std::vector<Finding> findings;  // Failures first, then by the time at stake.
   std::vector<RuledOut> ruled_out;
 
   // Applies every rule. Across files, the worst case of each finding stands for all.
   void add(const Scope& scope);
 };
+
+std::vector<std::string> rule_names();
 
 }  // namespace warpwise

@@ -13,8 +13,7 @@
 namespace warpwise {
 namespace {
 
-// Limits of CUDA itself, on every GPU that it supports.
-constexpr std::int64_t most_local_bytes = 512 << 10;
+// A limit of CUDA itself, on every GPU that it supports.
 constexpr std::int64_t most_register_bytes = 255 * 4;
 
 // Smaller frames come from calls, such as the slow path of sin(), and from a few spills.
@@ -28,10 +27,6 @@ struct Usage {
   const Work* longest = nullptr;
   std::int64_t reserved_bytes = 0;
 };
-
-std::int64_t thread_slots(const Device& device) {
-  return std::int64_t{device.sm_count} * device.threads_per_sm;
-}
 
 // A frame costs little while the frames of an SM's threads fit in its L1 cache, which is at least
 // as large as its shared memory.

@@ -8,7 +8,7 @@
 
 namespace warpwise {
 
-enum class Unit { text, count, time, bytes, share, bytes_per_second };
+enum class Unit { text, figure, count, time, bytes, share, bytes_per_second };
 
 struct StatsColumn {
   std::string_view key;

@@ -6,22 +6,43 @@ list(JOIN errors "\n" cases)
 set(end ";")
 file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${cases}\n")
 
-add_library(warpwise_agent_parts OBJECT
-  call_origin.cpp guest.cpp python_line.cpp spool_writer.cpp stack_cache.cpp
-  trace/activity_decoder.cpp trace/activity_tracer.cpp trace/api_catalog.cpp trace/call_tracer.cpp
-  trace/call_effects.cpp trace/cupti.cpp trace/gpu_facts.cpp trace/nvtx_tracer.cpp trace/openacc_tracer.cpp)
-set_target_properties(warpwise_agent_parts PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-target_include_directories(warpwise_agent_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpwise_agent_parts PUBLIC
-  warpwise_cuda_headers Boost::headers fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+function(add_agent_part name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(${name} PUBLIC
+    warpwise_cuda_headers Boost::headers fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
 
-add_library(warpwise-agent MODULE entry_points.cpp)
-target_link_libraries(warpwise-agent PRIVATE warpwise_agent_parts)
-# The target may bring any C++ runtime, or none, and may try to unload us while our threads run.
-target_link_options(warpwise-agent PRIVATE -static-libstdc++ -static-libgcc
-  LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(warpwise-agent PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwise INSTALL_RPATH "")
-install(TARGETS warpwise-agent DESTINATION lib/warpwise)
+# add_agent_library(NAME FOLDER PART): FOLDER holds its entry points and the list of its exports.
+function(add_agent_library name folder part)
+  add_library(${name} MODULE ${folder}/entry_points.cpp)
+  target_link_libraries(${name} PRIVATE warpwise_agent_base ${part})
+  # The target may bring any C++ runtime, or none, and may try to unload us while our threads run.
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwise INSTALL_RPATH "")
+  install(TARGETS ${name} DESTINATION lib/warpwise)
+endfunction()
+
+add_agent_part(warpwise_agent_base driver.cpp guest.cpp nvtx_hooks.cpp spool_writer.cpp)
+
+add_agent_part(warpwise_agent_trace
+  trace/activity_decoder.cpp trace/activity_tracer.cpp trace/api_catalog.cpp trace/call_effects.cpp
+  trace/call_origin.cpp trace/call_tracer.cpp trace/cupti.cpp trace/failure_facts.cpp
+  trace/gpu_facts.cpp trace/nvtx_tracer.cpp trace/openacc_tracer.cpp trace/python_line.cpp
+  trace/stack_cache.cpp ../binary/cubin.cpp)
+target_include_directories(warpwise_agent_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_agent_library(warpwise-agent trace warpwise_agent_trace)
+
+pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
+add_agent_part(warpwise_agent_layer
+  interpose/call_data.cpp interpose/exports.cpp interpose/hook.cpp interpose/layer.cpp
+  measure/call_checker.cpp measure/finish_lines.cpp measure/gpu_timer.cpp measure/range_timer.cpp
+  measure/readback_digest.cpp measure/span_timer.cpp)
+target_include_directories(warpwise_agent_layer SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+# Its dlsym must end in a jump, in every kind of build.
+set_source_files_properties(interpose/exports.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+add_agent_library(warpwise-layer measure warpwise_agent_layer)

@@ -3,12 +3,17 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <string>
+
+#include "collector/agent/guest.hpp"
+
 namespace warpwise::agent {
 
 // Declares a member that points to the library's function of that name, or is null.
 // NOLINTBEGIN(bugprone-macro-parentheses): `member` is declared, not evaluated.
 #define WARPWISE_IMPORT(member, function) \
-  decltype(&(function)) member = reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
+  decltype(&(function)) member =          \
+      reinterpret_cast<decltype(&(function))>(system_dlsym()(library, #function))
 
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -19,6 +24,8 @@ struct Driver {
   WARPWISE_IMPORT(error_name, cuGetErrorName);
   WARPWISE_IMPORT(current_context, cuCtxGetCurrent);
   WARPWISE_IMPORT(current_device, cuCtxGetDevice);
+  WARPWISE_IMPORT(limit, cuCtxGetLimit);
+  WARPWISE_IMPORT(free_memory, cuMemGetInfo_v2);
   WARPWISE_IMPORT(device_name, cuDeviceGetName);
   WARPWISE_IMPORT(device_uuid, cuDeviceGetUuid_v2);
   WARPWISE_IMPORT(device_memory, cuDeviceTotalMem_v2);
@@ -30,16 +37,44 @@ struct Driver {
   WARPWISE_IMPORT(node_type, cuGraphNodeGetType);
   WARPWISE_IMPORT(node_kernel, cuGraphKernelNodeGetParams_v2);
   WARPWISE_IMPORT(node_graph, cuGraphChildGraphNodeGetGraph);
+  WARPWISE_IMPORT(push_context, cuCtxPushCurrent_v2);
+  WARPWISE_IMPORT(pop_context, cuCtxPopCurrent_v2);
+  WARPWISE_IMPORT(sync_context, cuCtxSynchronize);
+  WARPWISE_IMPORT(pointer_attributes, cuPointerGetAttributes);
+  WARPWISE_IMPORT(create_stream, cuStreamCreate);
+  WARPWISE_IMPORT(destroy_stream, cuStreamDestroy_v2);
+  WARPWISE_IMPORT(query_stream, cuStreamQuery);
+  WARPWISE_IMPORT(sync_stream, cuStreamSynchronize);
+  WARPWISE_IMPORT(exchange_capture_mode, cuThreadExchangeStreamCaptureMode);
+  WARPWISE_IMPORT(create_event, cuEventCreate);
+  WARPWISE_IMPORT(destroy_event, cuEventDestroy_v2);
+  WARPWISE_IMPORT(record_event, cuEventRecord);
+  WARPWISE_IMPORT(query_event, cuEventQuery);
+  WARPWISE_IMPORT(sync_event, cuEventSynchronize);
+  WARPWISE_IMPORT(elapsed_time, cuEventElapsedTime);
 
-  // From CUDA 12.3, so older headers do not declare them.
+  // From CUDA 12.3 and 12.4, so older headers do not declare them.
   using GetName = CUresult (*)(const char**, void*);
-  GetName function_name = reinterpret_cast<GetName>(dlsym(library, "cuFuncGetName"));
-  GetName kernel_name = reinterpret_cast<GetName>(dlsym(library, "cuKernelGetName"));
+  GetName function_name = reinterpret_cast<GetName>(system_dlsym()(library, "cuFuncGetName"));
+  GetName kernel_name = reinterpret_cast<GetName>(system_dlsym()(library, "cuKernelGetName"));
+  using GetParameter = CUresult (*)(void*, std::size_t, std::size_t*, std::size_t*);
+  GetParameter function_parameter =
+      reinterpret_cast<GetParameter>(system_dlsym()(library, "cuFuncGetParamInfo"));
+  GetParameter kernel_parameter =
+      reinterpret_cast<GetParameter>(system_dlsym()(library, "cuKernelGetParamInfo"));
 };
 
 inline const Driver& driver() {
   static const Driver loaded;
   return loaded;
 }
+
+std::string driver_error_name(int status);
+
+// In hexadecimal; empty if the driver does not tell.
+std::string device_uuid(CUdevice device);
+
+// `stream` must not be null, whose meaning depends on the caller.
+bool is_capturing(CUstream stream);
 
 }  // namespace warpwise::agent

@@ -1,9 +1,14 @@
 #include "collector/agent/guest.hpp"
 
+#include <dlfcn.h>
+
 #include <atomic>
-#include <csignal>
+#include <cstdlib>
+#include <cstring>
 #include <thread>
 #include <utility>
+
+#include "collector/launch/signals_blocked.hpp"
 
 namespace warpwise::agent {
 namespace {
@@ -17,19 +22,6 @@ std::atomic<std::int64_t> failures;
   });
 }
 
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
-
 }  // namespace
 
 void count_failure() noexcept {
@@ -38,6 +30,23 @@ void count_failure() noexcept {
 
 std::int64_t failure_count() {
   return failures;
+}
+
+const char* setting_at_load(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? strdup(value) : nullptr;
+}
+
+Dlsym system_dlsym() {
+  static const auto found = [] {
+    // It moved into libc in 2.34; before that its version was the architecture's first.
+    for (const char* version : {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"}) {
+      if (void* address = dlvsym(RTLD_NEXT, "dlsym", version))
+        return reinterpret_cast<Dlsym>(address);
+    }
+    return Dlsym();
+  }();
+  return found;
 }
 
 void repeat_in_background(std::chrono::milliseconds period, std::function<void()> task) {

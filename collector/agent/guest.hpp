@@ -28,6 +28,13 @@ void shielded(Body body) noexcept {
   errno = saved;
 }
 
+// To be called while the library loads, since a program may clear its environment later.
+const char* setting_at_load(const char* variable);
+
+// The C library's own, which the layer's hides.
+using Dlsym = void* (*)(void*, const char*) noexcept;
+Dlsym system_dlsym();
+
 // Runs the task for the rest of the process, on a thread that takes none of the target's signals.
 void repeat_in_background(std::chrono::milliseconds period, std::function<void()> task);
 

@@ -20,11 +20,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-// Read at load, since a program may clear its environment later.
-const char* const folder = [] {
-  const char* value = std::getenv(spool::folder_variable);
-  return value != nullptr ? strdup(value) : nullptr;
-}();
+const char* const folder = setting_at_load(spool::folder_variable);
 
 }  // namespace
 
@@ -145,8 +141,6 @@ class Spool {
   std::string new_texts_;
 };
 
-namespace {
-
 // Runs after the target's exit handlers and static destructors, so their calls are kept too.
 [[gnu::destructor]] void end_spool() {
   shielded([] {
@@ -159,8 +153,6 @@ namespace {
     flush_spool();
   });
 }
-
-}  // namespace
 
 bool spool_wanted() {
   return folder != nullptr;

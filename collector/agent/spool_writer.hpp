@@ -8,7 +8,7 @@
 
 namespace warpwise::agent {
 
-// False when the agent was loaded by something other than `warpwise record`.
+// False when the agent was loaded by something other than Warpwise.
 bool spool_wanted();
 
 // Gives the text an id, defined in the spool before any record that uses it.
@@ -19,6 +19,9 @@ void notify(std::string_view sentence);
 
 // Writes out what every thread has buffered.
 void flush_spool();
+
+// Marks the process as complete. A normal exit does this by itself.
+void end_spool();
 
 class Spool;
 

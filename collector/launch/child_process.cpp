@@ -11,11 +11,14 @@
 #include <cstdlib>
 
 #include "collector/launch/descriptor.hpp"
+#include "collector/launch/stop_request.hpp"
 
 namespace warpwise {
 namespace {
 
-constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+// Time for a launcher such as mpirun to end its own children.
+constexpr std::chrono::seconds time_to_end{2};
+
 constexpr std::array other_forwarded_signals{SIGUSR1, SIGUSR2, SIGALRM};
 
 bool redirect(int stream, const std::filesystem::path& path, int flags) {
@@ -76,8 +79,7 @@ ChildProcess::HeldSignals::HeldSignals() {
 // A second Ctrl-C must not cost the user the trace that the first one ended.
 ChildProcess::HeldSignals::~HeldSignals() {
   const timespec no_wait{};
-  while (sigtimedwait(&held, nullptr, &no_wait) > 0) {
-  }
+  for (int signal = 0; (signal = sigtimedwait(&held, nullptr, &no_wait)) > 0;) note_signal(signal);
   restore();
 }
 
@@ -98,6 +100,7 @@ ChildProcess::ChildProcess(const Launch& launch) {
     if (pid_ == 0) {
       signals_.restore();
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (launch.time_limit) setpgid(0, 0);
       become(launch);
       const int error = errno;
       _exit(write(failure_in.get(), &error, sizeof error) > 0 ? 127 : 126);
@@ -107,9 +110,12 @@ ChildProcess::ChildProcess(const Launch& launch) {
     waitpid(pid_, nullptr, 0);
     throw CannotRun(launch.command.front(), error);
   }
+  if (launch.time_limit)
+    deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(*launch.time_limit);
 }
 
 ChildProcess::~ChildProcess() {
+  if (deadline_ && has_descendants_in_group()) kill(-pid_, SIGKILL);
   if (status_) return;
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
@@ -120,11 +126,11 @@ void ChildProcess::wait(std::chrono::milliseconds longest) {
   siginfo_t origin{};
   const int signal = sigtimedwait(&signals_.held, &origin, &timeout);
   if (signal > 0 && signal != SIGCHLD) {
-    interrupted_ = interrupted_ || std::ranges::count(stop_signals, signal) > 0;
+    note_signal(signal);
     // The terminal has already sent its keys to the whole group, the program included.
     const bool from_keyboard =
         origin.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
-    if (!status_ && !from_keyboard) kill(pid_, signal);
+    if (!status_ && !from_keyboard && !deadline_) kill(pid_, signal);
   }
   int raw = 0;
   for (pid_t ended = 0; (ended = waitpid(-1, &raw, WNOHANG)) > 0;) {
@@ -132,6 +138,23 @@ void ChildProcess::wait(std::chrono::milliseconds longest) {
     status_ =
         WIFSIGNALED(raw) ? ExitStatus{true, WTERMSIG(raw)} : ExitStatus{false, WEXITSTATUS(raw)};
   }
+  if (deadline_) enforce_limit();
+}
+
+void ChildProcess::enforce_limit() {
+  const bool overdue = Clock::now() > *deadline_;
+  if (has_descendants_in_group() && (overdue || (stop_signal() != 0 && !is_ending_))) {
+    kill(-pid_, is_ending_ ? SIGKILL : SIGTERM);
+    timed_out_ = timed_out_ || (overdue && !is_ending_);
+    is_ending_ = true;
+    deadline_ = Clock::now() + time_to_end;
+  }
+  if (status_) status_->timed_out = timed_out_;
+}
+
+ExitStatus ChildProcess::wait_for_group() {
+  while (!status_ || has_descendants_in_group()) wait(std::chrono::milliseconds(50));
+  return *status_;
 }
 
 bool ChildProcess::has_descendants() const {
@@ -139,7 +162,7 @@ bool ChildProcess::has_descendants() const {
 }
 
 bool ChildProcess::has_descendants_in_group() const {
-  return has_children(P_PGID, static_cast<id_t>(getpgrp()));
+  return has_children(P_PGID, static_cast<id_t>(deadline_ ? pid_ : getpgrp()));
 }
 
 void exit_like(ExitStatus status) {

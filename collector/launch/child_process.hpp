@@ -21,13 +21,18 @@ struct Launch {
   std::filesystem::path input = {};
   std::filesystem::path output = {};
   std::filesystem::path errors = {};
+
+  // With one, the program runs unattended in a process group of its own, and the whole group is
+  // ended when the time is up or we are asked to stop.
+  std::optional<std::chrono::duration<double>> time_limit = {};
 };
 
 struct ExitStatus {
   bool signalled = false;
   int number = 0;  // The exit code or the signal.
+  bool timed_out = false;
 
-  bool succeeded() const { return !signalled && number == 0; }
+  bool succeeded() const { return !signalled && number == 0 && !timed_out; }
 };
 
 struct CannotRun : std::runtime_error {
@@ -49,8 +54,8 @@ class ChildProcess {
 
   const std::optional<ExitStatus>& status() const { return status_; }
 
-  // Whether we were asked to stop, by Ctrl-C or a signal.
-  bool interrupted() const { return interrupted_; }
+  // Until the program, and what it has left running in its group, have ended.
+  ExitStatus wait_for_group();
 
   // Orphans of the program become our children, so that we can tell when they have ended.
   bool has_descendants() const;
@@ -69,10 +74,16 @@ class ChildProcess {
     struct sigaction previous_child_action_ {};
   };
 
+  using Clock = std::chrono::steady_clock;
+
+  void enforce_limit();
+
   HeldSignals signals_;
   pid_t pid_ = 0;
   std::optional<ExitStatus> status_;
-  bool interrupted_ = false;
+  std::optional<Clock::time_point> deadline_;
+  bool is_ending_ = false;
+  bool timed_out_ = false;
 };
 
 // Ends this process in the way that the program ended.

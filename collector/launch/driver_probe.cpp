@@ -6,6 +6,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "collector/launch/signals_blocked.hpp"
+
 namespace warpwise {
 namespace {
 
@@ -43,6 +45,7 @@ void require(const char* name, Argument... arguments) {
 }  // namespace
 
 DriverStatus probe_driver() {
+  const SignalsBlocked inherited_by_the_drivers_threads;
   DriverStatus status;
   if (driver_library() == nullptr) {
     status.fault =

@@ -13,8 +13,12 @@ fs::path this_program() {
   return fs::read_symlink("/proc/self/exe");
 }
 
-fs::path agent_library() {
-  fs::path path = this_program().parent_path().parent_path() / "lib/warpwise/libwarpwise-agent.so";
+fs::path installed(const fs::path& relative) {
+  return this_program().parent_path().parent_path() / relative;
+}
+
+fs::path recording_part(const fs::path& relative) {
+  fs::path path = installed(relative);
   if (!fs::exists(path)) {
     throw std::runtime_error(fmt::format(
         "{} is missing, so this Warpwise can only read traces; build it where the CUDA toolkit and "

@@ -10,7 +10,17 @@ std::string_view version();
 
 std::filesystem::path this_program();
 
-// Throws if this build has none.
-std::filesystem::path agent_library();
+std::filesystem::path installed(const std::filesystem::path& relative);
+
+// Throws if this build, made without the CUDA toolkit, lacks it.
+std::filesystem::path recording_part(const std::filesystem::path& relative);
+
+inline std::filesystem::path agent_library() {
+  return recording_part("lib/warpwise/libwarpwise-agent.so");
+}
+
+inline std::filesystem::path layer_library() {
+  return recording_part("lib/warpwise/libwarpwise-layer.so");
+}
 
 }  // namespace warpwise

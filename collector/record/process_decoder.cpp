@@ -24,6 +24,7 @@ std::size_t ProcessDecoder::decode(std::string_view bytes) {
 void ProcessDecoder::finish() {
   calls_.release_waiting();
   ranges_.close_all(last_time_);
+  failures_.finish(run_, objects_, calls_);
   objects_.finish(calls_);
   for (const auto& [kind, since] : collecting_since_) {
     run_.trace.add(Capture{process_, kind, since, last_time_ - since});

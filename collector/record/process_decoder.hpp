@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "collector/record/call_linker.hpp"
+#include "collector/record/failure_table.hpp"
 #include "collector/record/gpu_objects.hpp"
 #include "collector/record/range_matcher.hpp"
 #include "collector/record/run_builder.hpp"
@@ -48,6 +49,8 @@ class ProcessDecoder {
   void operator()(const spool::Allocation& record);
   void operator()(const spool::Sync& record);
   void operator()(const spool::ModuleLoad& record);
+  void operator()(const spool::KernelCode& record) { failures_.add(record); }
+  void operator()(const spool::Failure& record) { failures_.add(record, text(record.symbol)); }
   void operator()(const spool::RangeStart& record, std::string_view name);
   void operator()(const spool::RangeEnd& record);
 
@@ -82,6 +85,7 @@ class ProcessDecoder {
   GpuObjects objects_;
   CallLinker calls_;
   RangeMatcher ranges_;
+  FailureTable failures_;
   std::deque<Text> texts_{1};  // Frames point into it, so it must not move.
   std::unordered_map<std::int32_t, ThreadState> threads_;
   std::map<RecordKind, Nanos> collecting_since_;

@@ -13,6 +13,7 @@
 #include "collector/launch/cupti_search.hpp"
 #include "collector/launch/driver_probe.hpp"
 #include "collector/launch/installation.hpp"
+#include "collector/launch/stop_request.hpp"
 #include "collector/launch/temporary_folder.hpp"
 #include "collector/record/spool_follower.hpp"
 
@@ -70,7 +71,7 @@ void follow(ChildProcess& child, SpoolFollower& spools, const std::function<bool
   for (bool behind = false;; behind = advance()) {
     child.wait(behind ? 0ms : 20ms);
     if (!child.status()) continue;
-    if (child.interrupted() || !child.has_descendants() ||
+    if (stop_signal() != 0 || !child.has_descendants() ||
         !(child.has_descendants_in_group() || spools.has_live_writer())) {
       break;
     }
@@ -91,7 +92,7 @@ ExitStatus record_run(Launch launch, const RecordOptions& options, TraceWriter& 
   inject_agent(launch, spool_folder->path());
 
   RunBuilder builder(spool::now(), options.anonymous);
-  Run& run = builder.trace.run() = describe_run(launch, options);
+  Run& run = builder.trace.run() = describe_run(options.as_asked.value_or(launch), options);
   SpoolFollower spools(spool_folder->path(), builder);
   const auto advance = [&] {
     const bool more = spools.advance();

@@ -13,6 +13,9 @@ struct RecordOptions {
   std::string run_name;
   bool anonymous = false;  // Leave out the host, folders and GPU serial numbers.
   std::function<void(std::string_view)> tell = [](std::string_view) {};
+
+  // The command and folder to store, where a scratch copy stands in for them.
+  std::optional<Launch> as_asked = {};
 };
 
 // Runs the program under the agent and adds the run to the writer while it goes on.

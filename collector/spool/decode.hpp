@@ -20,12 +20,13 @@ void decode_one(std::string_view body, Visitor& visit) {
   std::memcpy(&record, body.data(), sizeof(Record));
   if constexpr (std::is_invocable_v<Visitor&, Record, std::string_view>) {
     visit(record, body.substr(sizeof(Record)));
-  } else {
+  } else if constexpr (std::is_invocable_v<Visitor&, Record>) {
     visit(record);
   }
 }
 
-// Calls visit(record) or visit(record, tail) for each whole record and returns the bytes used.
+// Calls visit(record) or visit(record, tail) for each whole record that the visitor takes, and
+// returns the bytes used.
 template <class Visitor>
 std::size_t decode(std::string_view bytes, Visitor& visit) {
   std::size_t used = 0;

@@ -7,6 +7,9 @@
 #include <tuple>
 #include <type_traits>
 
+#include "collector/binary/cubin.hpp"
+#include "collector/spool/digest.hpp"
+#include "collector/store/demands.hpp"
 #include "collector/store/device_limits.hpp"
 #include "collector/store/kinds.hpp"
 
@@ -14,6 +17,8 @@ namespace warpwise::spool {
 
 inline constexpr const char* folder_variable = "WARPWISE_SPOOL";
 inline constexpr const char* cupti_variable = "WARPWISE_CUPTI";
+inline constexpr const char* range_variable = "WARPWISE_TIMED_RANGE";
+inline constexpr const char* digest_variable = "WARPWISE_DIGEST";
 
 using Time = std::int64_t;
 
@@ -211,6 +216,19 @@ struct ModuleLoad {
   std::uint32_t context;
 };
 
+struct KernelCode {
+  TextId symbol;
+  KernelNeeds needs;
+};
+
+struct Failure {
+  Demands demands;
+  std::uint32_t correlation;
+  std::uint32_t context;
+  TextId symbol;
+  FailureKind kind;
+};
+
 // Starts and ends travel apart, so that a range still open at a crash is not lost.
 struct RangeStart {  // Tail: the name.
   Time time;
@@ -229,10 +247,25 @@ struct RangeEnd {
   TextId domain;
 };
 
-using Records = std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice,
-                           Loss, ThreadName, Stack, Call, Device, Context, Stream, RequestedStream,
-                           StreamName, Function, Kernel, Copy, Memset, Migration, Allocation, Sync,
-                           ModuleLoad, RangeStart, RangeEnd>;
+// The rest comes from the layer, in runs that are not traced.
+
+// Part of what is timed. Windows may overlap.
+struct Window {
+  Time start;
+  Time end;
+};
+
+struct FailedCall {  // Tail: the error.
+  TextId name;
+};
+
+struct UsedGpu {};  // Tail: its UUID.
+
+using Records =
+    std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice, Loss,
+               ThreadName, Stack, Call, Device, Context, Stream, RequestedStream, StreamName,
+               Function, Kernel, Copy, Memset, Migration, Allocation, Sync, ModuleLoad, KernelCode,
+               Failure, RangeStart, RangeEnd, Window, FailedCall, UsedGpu, Digest>;
 
 template <class Record, std::uint32_t index = 0>
 consteval std::uint32_t type_of() {

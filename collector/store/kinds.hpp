@@ -13,6 +13,9 @@ enum class MemoryKind : std::uint8_t { unknown, pageable, pinned, device, array,
 enum class Direction : std::uint8_t { unknown, to_device, to_host, on_device, on_host, peer };
 enum class SyncKind : std::uint8_t { event_record, stream_wait, event, stream, context };
 enum class RangeKind : std::uint8_t { nested, process, mark };
+enum class FailureKind : std::uint8_t { launch, allocation, fault };
+enum class VariantState : std::uint8_t { unfinished, measured, failed, skipped };
+enum class Results : std::uint8_t { unverified, same, different };
 enum class RecordKind : std::uint8_t {
   calls,
   sites,
@@ -59,6 +62,24 @@ template <>
 struct Labels<RangeKind> {
   static constexpr std::string_view type = "range";
   static constexpr std::array texts{"push/pop", "start/end", "mark"};
+};
+
+template <>
+struct Labels<FailureKind> {
+  static constexpr std::string_view type = "failure";
+  static constexpr std::array texts{"launch", "allocation", "fault"};
+};
+
+template <>
+struct Labels<VariantState> {
+  static constexpr std::string_view type = "state";
+  static constexpr std::array texts{"unfinished", "measured", "failed", "skipped"};
+};
+
+template <>
+struct Labels<Results> {
+  static constexpr std::string_view type = "results";
+  static constexpr std::array texts{"unverified", "same", "different"};
 };
 
 template <>

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "collector/store/database.hpp"
-#include "collector/store/tables.hpp"
+#include "collector/store/experiment_tables.hpp"
 
 namespace warpwise {
 namespace fs = std::filesystem;
@@ -27,9 +27,12 @@ bool has_required_references(const Row& row) {
   if constexpr (requires { row.thread; }) present = present && row.thread;
   if constexpr (requires { row.device; }) present = present && row.device;
   if constexpr (requires { row.shape; }) present = present && row.shape;
+  if constexpr (requires { row.experiment; }) present = present && row.experiment;
+  if constexpr (requires { row.variant; }) present = present && row.variant;
   if constexpr (std::is_base_of_v<StreamWork, Row>) present = present && row.stream;
   if constexpr (std::is_same_v<Row, Stream>) present = present && row.context;
   if constexpr (std::is_same_v<Row, Shape>) present = present && row.function;
+  if constexpr (std::is_same_v<Row, Failure>) present = present && row.call;
   return present;
 }
 
@@ -44,17 +47,23 @@ bool is_sound(const Row& row, Id<Row> id) {
   if constexpr (std::is_same_v<Row, Site>) {
     if (row.caller.value >= id.value) return false;  // So that a chain of callers ends.
   }
+  if constexpr (std::is_same_v<Row, Variant>) {
+    if (row.parent.value >= id.value) return false;
+  }
+  if constexpr (std::is_same_v<Row, Timing>) {
+    if (row.whole <= 0 || row.span.value_or(1) <= 0) return false;
+  }
   return has_required_references(row);
 }
 
+template <class RowList>
 class RunReader {
  public:
-  RunReader(Database& database, std::size_t run_index, std::uintmax_t file_bytes)
-      : database_(database) {
-    AllRows::for_each([&]<class Row>() {
+  RunReader(Database& database, std::int64_t run, std::uintmax_t file_bytes) : database_(database) {
+    RowList::for_each([&]<class Row>() {
       Statement select = database.prepare(
           fmt::format("SELECT first_id, row_count FROM extent WHERE run_id = {} AND name = '{}'",
-                      run_index + 1, Table<Row>::name));
+                      run, Table<Row>::name));
       if (!select.step()) return;
       const auto fits = [&](int column) {
         return static_cast<std::uintmax_t>(select.integer(column)) <= file_bytes;
@@ -64,11 +73,8 @@ class RunReader {
     });
   }
 
-  Trace read() {
-    Trace trace;
-    AllRows::for_each([&]<class Row>() { read_table(trace.all<Row>()); });
-    if (trace.all<Run>().size() != 1) throw std::runtime_error("the run is missing");
-    return trace;
+  void read(Tables<RowList>& tables) {
+    RowList::for_each([&]<class Row>() { read_table(tables.template all<Row>()); });
   }
 
  private:
@@ -129,7 +135,7 @@ class RunReader {
   }
 
   Database& database_;
-  AllRows::Each<Extent> extents_;
+  Extents extents_;
 };
 
 std::runtime_error refusal(const fs::path& path, std::string_view why) {
@@ -158,16 +164,31 @@ void check_header(const fs::path& path) {
   }
 }
 
-}  // namespace
-
-Trace read_trace(const fs::path& path, std::size_t run_index) {
+template <class RowList>
+void read_tables(const fs::path& path, std::int64_t run, Tables<RowList>& tables) {
   check_header(path);
   try {
     Database database(path, Database::Access::read);
-    return RunReader(database, run_index, fs::file_size(path)).read();
+    RunReader<RowList>(database, run, fs::file_size(path)).read(tables);
   } catch (const std::runtime_error& error) {
     throw refusal(path, fmt::format("is damaged ({}); copy or record it again", error.what()));
   }
+}
+
+}  // namespace
+
+Trace read_trace(const fs::path& path, std::uint32_t run) {
+  Trace trace;
+  read_tables(path, run, trace);
+  if (trace.all<Run>().size() != 1)
+    throw refusal(path, "is damaged (the run is missing); copy or record it again");
+  return trace;
+}
+
+Experiments read_experiments(const fs::path& path) {
+  Experiments experiments;
+  read_tables(path, whole_file, experiments);
+  return experiments;
 }
 
 }  // namespace warpwise

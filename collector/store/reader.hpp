@@ -2,12 +2,15 @@
 
 #include <filesystem>
 
-#include "collector/store/trace.hpp"
+#include "collector/store/experiment_rows.hpp"
 
 namespace warpwise {
 
 // Loads one run. Every id, label and time in the result has been checked, so analyses can follow
 // them freely; a file that fails a check is refused with the place of the fault.
-Trace read_trace(const std::filesystem::path& path, std::size_t run_index = 0);
+Trace read_trace(const std::filesystem::path& path, std::uint32_t run = 1);
+
+// Checked likewise. A plain trace has none.
+Experiments read_experiments(const std::filesystem::path& path);
 
 }  // namespace warpwise

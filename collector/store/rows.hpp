@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "collector/store/demands.hpp"
 #include "collector/store/device_limits.hpp"
 #include "collector/store/kinds.hpp"
 
@@ -215,6 +216,15 @@ struct ModuleLoad {
   std::int64_t bytes = 0;
   Id<Call> call;
   Id<Context> context;
+};
+
+struct Failure : Demands {
+  Id<Call> call;
+  Id<Context> context;
+  Id<String> kernel;
+  FailureKind kind{};
+  bool uses_heap = false;
+  bool calls_functions = false;
 };
 
 template <class Event>

@@ -282,4 +282,32 @@ struct Table<ModuleLoad> {
       Column{"context_id", &ModuleLoad::context}, Column{"bytes", &ModuleLoad::bytes}};
 };
 
+template <>
+struct Table<Failure> {
+  static constexpr const char* name = "failure";
+  static constexpr std::tuple columns{
+      Column{"call_id", &Failure::call},
+      Column{"context_id", &Failure::context},
+      Column{"kernel_id", &Failure::kernel},
+      Column{"grid_x", &Failure::grid_x},
+      Column{"grid_y", &Failure::grid_y},
+      Column{"grid_z", &Failure::grid_z},
+      Column{"block_x", &Failure::block_x},
+      Column{"block_y", &Failure::block_y},
+      Column{"block_z", &Failure::block_z},
+      Column{"dynamic_shared_bytes", &Failure::dynamic_shared_bytes},
+      Column{"allocation_bytes", &Failure::allocation_bytes},
+      Column{"static_shared_bytes", &Failure::static_shared_bytes},
+      Column{"local_bytes", &Failure::local_bytes},
+      Column{"registers", &Failure::registers},
+      Column{"thread_limit", &Failure::thread_limit},
+      Column{"dynamic_shared_limit", &Failure::dynamic_shared_limit},
+      Column{"stack_limit", &Failure::stack_limit},
+      Column{"heap_limit", &Failure::heap_limit},
+      Column{"free_bytes", &Failure::free_bytes},
+      Column{"kind", &Failure::kind},
+      Column{"uses_heap", &Failure::uses_heap},
+      Column{"calls_functions", &Failure::calls_functions}};
+};
+
 }  // namespace warpwise

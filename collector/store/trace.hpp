@@ -62,17 +62,15 @@ struct RowTypes {
 
 using AllRows = RowTypes<String, Run, Notice, Process, Setting, Capture, Loss, Thread, Site, Call,
                          Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, Migration,
-                         Allocation, Sync, Range, ModuleLoad>;
+                         Allocation, Sync, Range, ModuleLoad, Failure>;
 
 // The rows that grow with the length of a run and never change once made.
 using EventRows =
     RowTypes<Call, Kernel, Copy, Memset, Migration, Allocation, Sync, Range, ModuleLoad>;
 
-// One run of a program, as it is stored.
-class Trace {
+template <class RowList>
+class Tables {
  public:
-  static constexpr Id<Run> run_id{1};
-
   template <class Row>
   Rows<Row>& all() {
     return std::get<Rows<Row>>(tables_);
@@ -94,14 +92,20 @@ class Trace {
     return all<Row>()[id];
   }
 
+ private:
+  typename RowList::template Each<Rows> tables_;
+};
+
+// One run of a program, as it is stored.
+class Trace : public Tables<AllRows> {
+ public:
+  static constexpr Id<Run> run_id{1};
+
   Run& run() { return (*this)[run_id]; }
   const Run& run() const { return (*this)[run_id]; }
   std::string_view text(Id<String> id) const {
     return id ? std::string_view((*this)[id].text) : std::string_view();
   }
-
- private:
-  AllRows::Each<Rows> tables_;
 };
 
 }  // namespace warpwise

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "collector/store/database.hpp"
-#include "collector/store/tables.hpp"
+#include "collector/store/experiment_tables.hpp"
 #include "resources/resources.hpp"
 
 namespace warpwise {
@@ -69,14 +69,15 @@ struct TraceWriter::State {
     }
   }
 
-  void insert_run(const Trace& trace) {
-    const std::int64_t run = extent<Run>().before + 1;
-    AllRows::for_each([&]<class Row>() { insert(trace.all<Row>()); });
-    AllRows::for_each([&]<class Row>() {
+  template <class RowList>
+  void insert_tables(const Tables<RowList>& tables, std::int64_t run) {
+    RowList::for_each([&]<class Row>() { insert(tables.template all<Row>()); });
+    RowList::for_each([&]<class Row>() {
       std::int64_t& before = extent<Row>().before;
+      const std::uint32_t count = tables.template all<Row>().total();
       database.execute(fmt::format("INSERT INTO extent VALUES({}, '{}', {}, {})", run,
-                                   Table<Row>::name, before + 1, trace.all<Row>().total()));
-      before += trace.all<Row>().total();
+                                   Table<Row>::name, before + 1, count));
+      before += count;
     });
   }
 
@@ -97,7 +98,7 @@ struct TraceWriter::State {
 
   PendingFile file;
   Database database;
-  AllRows::Each<Extent> extents;
+  Extents extents;
 };
 
 TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_exists)
@@ -108,7 +109,8 @@ TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_e
         fmt::format("PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; PRAGMA "
                     "user_version = {}; {}",
                     application_id, format_version, resource("schema.sql")));
-    state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, RecordKind>();
+    state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, FailureKind,
+                          RecordKind, VariantState, Results>();
   });
 }
 
@@ -121,8 +123,14 @@ void TraceWriter::drain_events(Trace& trace) {
   });
 }
 
-void TraceWriter::finish_run(const Trace& trace) {
-  explaining_failure([&] { state_->insert_run(trace); });
+std::uint32_t TraceWriter::finish_run(const Trace& trace) {
+  const auto run = static_cast<std::uint32_t>(state_->extent<Run>().before + 1);
+  explaining_failure([&] { state_->insert_tables(trace, run); });
+  return run;
+}
+
+void TraceWriter::write_experiments(const Experiments& experiments) {
+  explaining_failure([&] { state_->insert_tables(experiments, whole_file); });
 }
 
 std::filesystem::path TraceWriter::publish() {

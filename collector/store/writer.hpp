@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "collector/store/experiment_rows.hpp"
 #include "collector/store/pending_file.hpp"
-#include "collector/store/trace.hpp"
 
 namespace warpwise {
 
@@ -17,8 +17,11 @@ class TraceWriter {
   // Moves the events made so far out of memory, so that a run of any length can be written.
   void drain_events(Trace& trace);
 
-  // Writes whatever of the run has not been drained.
-  void finish_run(const Trace& trace);
+  // Writes whatever of the run has not been drained, and returns its id in the file.
+  std::uint32_t finish_run(const Trace& trace);
+
+  // At most once.
+  void write_experiments(const Experiments& experiments);
 
   // Returns the file's name. Without this call nothing is left on disk.
   std::filesystem::path publish();

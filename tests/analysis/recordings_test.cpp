@@ -8,25 +8,20 @@
 namespace warpwise::test {
 namespace {
 
-std::filesystem::path fixture(const std::string& name) {
-  return source("tests/fixtures/" + name + ".warpwise");
-}
-
 TEST_CASE("each rule fires on its slow recording and not on the fixed one", "[recordings]") {
   for (const Lesson& lesson : lessons) {
-    check_lesson(lesson, read_trace(recording(lesson.workload + "-" + lesson.slow)),
-                 read_trace(recording(lesson.workload + "-" + lesson.fixed)));
+    check_lesson(lesson, read_recording(lesson.workload + ":" + lesson.slow),
+                 read_recording(lesson.workload + ":" + lesson.fixed));
   }
 }
 
 TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {
-  for (const auto& file :
-       {recording("tracker-global"), recording("tracker-registers"), fixture("dispatcher-full")}) {
-    const Trace trace = read_trace(file);
+  for (const char* name : {"tracker:global", "tracker:registers", "dispatcher-full:legacy"}) {
+    const Trace trace = read_recording(name);
     Advice advice;
     advice.add(Scope(trace));
     CHECK(advice.findings.empty());
-    CHECK(advice.ruled_out.size() == 3);
+    CHECK(advice.ruled_out.size() == rule_names().size());
   }
 }
 
@@ -51,7 +46,7 @@ TEST_CASE("the queries in the schema's page return rows", "[recordings]") {
     at += fence.size();
     const std::string sql = page.substr(at, page.find("```", at) - at);
     INFO(sql);
-    CHECK_FALSE(query(recording("dispatcher-legacy"), sql).empty());
+    CHECK_FALSE(query(recording("dispatcher"), sql).empty());
   }
   CHECK(queries >= 5);
 }

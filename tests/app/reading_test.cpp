@@ -9,15 +9,8 @@
 namespace warpwise::test {
 namespace {
 
-nlohmann::json json_from(Command arguments) {
-  arguments.insert(arguments.end(), {"--format", "json"});
-  const Outcome outcome = Sandbox().warpwise(arguments);
-  REQUIRE(outcome.status.succeeded());
-  return nlohmann::json::parse(outcome.out);
-}
-
 TEST_CASE("stats agrees with SQL on the same file", "[app]") {
-  const auto file = source("tests/fixtures/runtime-tour.warpwise");
+  const auto file = fixture("runtime-tour");
   const auto report = json_from({"stats", file});
   CHECK(report["totals"]["kernels"].dump() == query(file, "SELECT count(*) FROM kernels"));
   CHECK(report["totals"]["kernel_ns"].dump() ==
@@ -34,22 +27,22 @@ TEST_CASE("stats agrees with SQL on the same file", "[app]") {
 }
 
 TEST_CASE("stats keeps to a range and gives the GPU time under it", "[app]") {
-  const auto report = json_from({"stats", recording("small-kernels-sync"), "--range", "solve"});
-  CHECK(report["totals"]["kernels"] == 3000);
+  const auto report = json_from({"stats", recording("small-kernels:sync"), "--range", "solve"});
+  CHECK(report["totals"]["kernels"] == 6000);
   CHECK(report["ranges"][0]["name"] == "solve");
   CHECK(report["ranges"][0]["gpu_ns"] == report["totals"]["kernel_ns"]);
 }
 
 TEST_CASE("advise ranks the findings of several files and promises no gain that it cannot know",
           "[app]") {
-  const auto report = json_from({"advise", recording("flux-private"),
-                                 recording("dispatcher-legacy"), recording("flux-private")});
+  const auto report = json_from({"advise", recording("flux:private"),
+                                 recording("dispatcher:legacy"), recording("flux:private")});
   REQUIRE(report["findings"].size() == 2);
   CHECK(report["findings"][0]["rule"] == "default-stream");
   CHECK(report["findings"][1]["rule"] == "private-arrays");
   CHECK(report["findings"][1].at("speedup").is_null());
-  REQUIRE(report["ruled_out"].size() == 1);
-  CHECK(report["ruled_out"][0]["rule"] == "launch-overhead");
+  REQUIRE(report["ruled_out"].size() == 2);
+  CHECK(report["ruled_out"][1]["rule"] == "launch-overhead");
 }
 
 TEST_CASE("names from a trace stay text in every format", "[app]") {
@@ -75,14 +68,19 @@ TEST_CASE("a mistake gets one line that names it", "[app]") {
       {{"advise", "absent.warpwise"}, "absent.warpwise: No such file"},
       {{"advise", "."}, "is a folder"},
       {{"stats", source("README.md")}, "not a Warpwise trace"},
-      {{"stats", recording("flux-fused"), "--range", "slove"}, "\"solve\""},
-      {{"advise", recording("flux-fused"), "--format", "csv"}, "--format"},
+      {{"stats", recording("flux:fused"), "--range", "slove"}, "\"solve\""},
+      {{"advise", recording("flux:fused"), "--format", "csv"}, "--format"},
+      {{"advise", recording("flux:fussed")}, "choose one of private, heap"},
+      {{"compare", fixture("runtime-tour")}, "name two runs"},
+      {{"lab", "flax"}, "flux-large"},
+      {{"try"}, "nothing to try"},
+      {{"try", "--variants", "absent.toml"}, "absent.toml"},
       {{"advise"}, "FILE is required"},
       {{"adivse"}, "adivse"},
       {{"record"}, "A program"},
       {{"record", "--bogus", "--", "true"}, "--bogus"},
   }));
-  const Outcome outcome = Sandbox().warpwise(arguments);
+  const Finished outcome = Sandbox().warpwise(arguments);
   CHECK_FALSE(outcome.status.succeeded());
   CHECK(outcome.out.empty());
   CHECK_THAT(outcome.err, ContainsSubstring(message));

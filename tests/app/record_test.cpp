@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 TEST_CASE("streams, arguments and the exit status pass through", "[app]") {
-  const Outcome outcome = Sandbox().run(
+  const Finished outcome = Sandbox().run(
       {"sh", "-c",
        R"(echo in | "$0" record -q -- sh -c 'cat; printf "[%s]" "$@"; echo err >&2; exit 7' sh -o '' -- 'a b' --help)",
        built("bin/warpwise")});
@@ -40,7 +40,7 @@ TEST_CASE("a daemon that the program leaves is not waited for", "[app]") {
 
 TEST_CASE("a program that cannot run leaves no file", "[app]") {
   const Sandbox sandbox;
-  const Outcome outcome = sandbox.warpwise({"record", "--", "./absent"});
+  const Finished outcome = sandbox.warpwise({"record", "--", "./absent"});
   CHECK(outcome.status.number == 127);
   CHECK_THAT(outcome.err, ContainsSubstring("cannot run ./absent"));
   CHECK(fs::is_empty(sandbox / ""));
@@ -54,7 +54,7 @@ TEST_CASE("earlier traces are kept, and no spool is left", "[app]") {
   CHECK(fs::exists(sandbox / "true-2.warpwise"));
   CHECK(fs::is_empty(sandbox / "tmp"));
 
-  const Outcome refused = sandbox.warpwise({"record", "-o", "true.warpwise", "--", "echo", "ran"});
+  const Finished refused = sandbox.warpwise({"record", "-o", "true.warpwise", "--", "echo", "ran"});
   CHECK(refused.out.empty());
   CHECK_THAT(refused.err, ContainsSubstring("--force"));
 }

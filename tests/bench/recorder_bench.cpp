@@ -18,7 +18,7 @@ struct Samples {
 
   void run(const Sandbox& sandbox, const Command& command) {
     const auto start = std::chrono::steady_clock::now();
-    const Outcome outcome = sandbox.run(command);
+    const Finished outcome = sandbox.run(command);
     seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     if (!outcome.status.succeeded()) throw std::runtime_error(command.front() + ": " + outcome.err);

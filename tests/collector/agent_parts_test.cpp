@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "collector/agent/byte_ring.hpp"
-#include "collector/agent/stack_cache.hpp"
 #include "collector/agent/trace/api_catalog.hpp"
+#include "collector/agent/trace/stack_cache.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 

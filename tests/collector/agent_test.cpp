@@ -9,10 +9,6 @@
 namespace warpwise::test {
 namespace {
 
-Environment any_driver() {
-  return has_gpu() ? Environment() : fake_driver();
-}
-
 Recorded record_client(const std::string& behaviour, int count,
                        const Environment& environment = any_driver()) {
   return Recorded({built("tests/driver-client"), behaviour, std::to_string(count)}, environment);
@@ -170,7 +166,7 @@ TEST_CASE("an empty trace and the doctor both give the reason", "[agent]") {
   CHECK(run.trace.all<Kernel>().empty());
   CHECK_THAT(run.query("SELECT text FROM notice"), ContainsSubstring(reason));
 
-  const Outcome doctor =
+  const Finished doctor =
       run.sandbox.warpwise({"doctor", "--format", "json"}, fake_driver_with(name, value));
   CHECK(doctor.status.number == 1);
   CHECK_THAT(doctor.out, ContainsSubstring(reason));
@@ -204,7 +200,7 @@ TEST_CASE("an anonymous trace holds no folder or host", "[agent]") {
 
 TEST_CASE("a full disk costs the trace but not the program", "[agent]") {
   const Sandbox sandbox;
-  const Outcome outcome = sandbox.run(
+  const Finished outcome = sandbox.run(
       {"sh", "-c",
        R"(ulimit -f 100; exec "$0" record -o out.warpwise -- sh -c '"$0" launches 100000 && echo done' "$1")",
        built("bin/warpwise"), built("tests/driver-client")},

@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include "analysis/rules/finding.hpp"
+#include "collector/rerun/measured_run.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/programs.hpp"
 #include "tests/support/real_runs.hpp"
+#include "tests/support/tried.hpp"
 
 namespace warpwise::test {
 namespace {
@@ -64,6 +66,53 @@ TEST_CASE("Python libraries are recorded at the script's line", "[gpu]") {
   CHECK(run.query(fmt::format(
             "SELECT count(*) FROM kernels k JOIN calls c ON c.id = k.call_id WHERE c.line = {}",
             line_of(script, "step"))) == "500");
+}
+
+TEST_CASE("launches that fail on this GPU each name their limit", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), no_gpu);
+  const Tried tried(read_file(source("tests/programs/doomed_launches.toml")),
+                    {"--budget", "0", "--", built("tests/doomed-launches")});
+  check_doomed_launches(tried.file);
+}
+
+TEST_CASE("results are digested by every kind of copy, and doubted where there is none", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), no_gpu);
+  const Tried tried(R"(
+    baseline.args = ["plain", 1]
+    [[variant]]
+    name = "{how}"
+    args = ["{how}", 1]
+    sweep.how = ["inferred", "symbol", "pitched", "async", "graph", "managed", "zero-copy"]
+    [[variant]]
+    name = "other"
+    args = ["async", 2])",
+                    {"--budget", "0", "--", built("tests/result-paths")});
+  INFO(tried.finished.out);
+  for (const char* how : {"baseline", "inferred", "symbol", "pitched", "async"})
+    CHECK(tried[how].results == Results::same);
+  CHECK(tried["other"].results == Results::different);
+  CHECK_THAT(tried["graph"].reason, ContainsSubstring("through a graph"));
+  CHECK_THAT(tried["managed"].reason, ContainsSubstring("managed memory"));
+  CHECK_THAT(tried["zero-copy"].reason, ContainsSubstring("pinned memory"));
+}
+
+TEST_CASE("Python libraries run unchanged under the layer", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), no_gpu);
+  const std::string library = GENERATE("torch", "cupy", "numba", "jax");
+  SKIP_UNLESS(has_python_package(library), library + " is not installed");
+  const std::string script = library == "torch" ? "train_pytorch.py" : "loop_" + library + ".py";
+  const Sandbox sandbox;
+  Launch launch{{"python3", source("tests/programs/" + script)}};
+  launch.output = sandbox / "out";
+  INFO(library);
+  for (const MeasuredRun& run : {time_run(launch, ""), digest_run(launch)}) {
+    CHECK(run.status.succeeded());
+    for (const CallFailure& failure : run.failed_calls)
+      FAIL_CHECK(failure.call << ' ' << failure.error);
+    CHECK((run.span || run.digest.bytes > 0));
+    CHECK(run.digest.host_pointers == 0);
+  }
+  CHECK(read_file(launch.output) == sandbox.run(launch.command).out);
 }
 
 }  // namespace

@@ -24,15 +24,14 @@ bool same_rows(const Trace& a, const Trace& b) {
 }
 
 fs::path writable_copy(const Sandbox& sandbox) {
-  write_file(sandbox / "copy.warpwise", read_file(recording("flux-private")));
+  write_file(sandbox / "copy.warpwise", read_file(recording("flux")));
   return sandbox / "copy.warpwise";
 }
 
 TEST_CASE("several runs in one file each read back as they were", "[store]") {
   const Sandbox sandbox;
-  const std::array originals{read_trace(recording("dispatcher-streams")),
-                             read_trace(source("tests/fixtures/runtime-tour.warpwise")),
-                             read_trace(recording("flux-private"))};
+  const std::array originals{read_recording("dispatcher:streams"),
+                             read_trace(fixture("runtime-tour")), read_recording("flux")};
   TraceWriter writer(sandbox / "runs ?é#.warpwise", IfExists::refuse);
   for (Trace trace : originals) {
     writer.drain_events(trace);
@@ -40,7 +39,7 @@ TEST_CASE("several runs in one file each read back as they were", "[store]") {
   }
   const fs::path file = writer.publish();
   for (std::size_t run = 0; run < originals.size(); ++run)
-    CHECK(same_rows(read_trace(file, run), originals[run]));
+    CHECK(same_rows(read_trace(file, static_cast<std::uint32_t>(run + 1)), originals[run]));
   CHECK_FALSE(same_rows(originals[0], originals[2]));
   CHECK(query(file, "PRAGMA foreign_key_check").empty());
   CHECK(query(file, "SELECT count(*) FROM kernels WHERE run = 3") ==
@@ -94,7 +93,7 @@ TEST_CASE("a file to which a user added an index and a table still opens", "[sto
   const Sandbox sandbox;
   query(writable_copy(sandbox),
         "CREATE INDEX mine ON kernel(call_id); CREATE TABLE notes(text); VACUUM");
-  CHECK(same_rows(read_trace(sandbox / "copy.warpwise"), read_trace(recording("flux-private"))));
+  CHECK(same_rows(read_trace(sandbox / "copy.warpwise"), read_recording("flux")));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // Stands in for libcuda and CUPTI at once, so that the agent can be tested without a GPU.
-// A kernel "runs" for a microsecond at the moment it is launched.
 #include <cupti_activity.h>
 #include <cupti_version.h>
 #include <dlfcn.h>
@@ -12,16 +11,29 @@
 #include <string>
 #include <utility>
 
+#include "tests/doubles/fake.hpp"
+
+using namespace fake;
+
 namespace {
 
-constexpr std::array<const char*, 7> api_names{"",
+constexpr std::array<const char*, 8> api_names{"",
                                                "cuDevicePrimaryCtxRetain",
                                                "cuModuleLoadData",
                                                "cuLaunchKernel",
                                                "cuMemAlloc_v2",
                                                "cuCtxSynchronize",
-                                               "cuCtxSetCurrent"};
-enum Api : CUpti_CallbackId { retain = 1, load_module, launch, allocate, synchronize, set_current };
+                                               "cuCtxSetCurrent",
+                                               "cuMemcpyDtoH_v2"};
+enum Api : CUpti_CallbackId {
+  retain = 1,
+  load_module,
+  launch,
+  allocate,
+  synchronize,
+  set_current,
+  copy_back
+};
 
 CUpti_CallbackFunc subscriber = nullptr;
 std::array<bool, api_names.size()> enabled{};
@@ -40,11 +52,6 @@ struct Buffer {
 std::mutex buffer_mutex;
 Buffer buffer;
 
-int setting(const char* name, int otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoi(value) : otherwise;
-}
-
 void hand_over() {
   const Buffer full = std::exchange(buffer, {});
   if (full.data != nullptr) complete_buffer(nullptr, 0, full.data, full.size, full.used);
@@ -62,14 +69,23 @@ void add_record(const Record& record) {
   buffer.used += sizeof(Slot);
 }
 
+// Each call's parameters begin like a launch's, or like an allocation's.
+struct Parameters {
+  void* first;
+  union {
+    std::array<unsigned, 7> geometry;
+    std::size_t bytes;
+  };
+};
+
 template <class Body>
-CUresult traced(Api api, CUfunction function, Body body) {
+CUresult traced(Api api, const Parameters& parameters, Body body) {
   CUresult result = CUDA_SUCCESS;
   CUpti_CallbackData data{};
-  data.functionParams = &function;
+  data.functionParams = &parameters;
   data.contextUid = 1;
   data.functionReturnValue = &result;
-  data.symbolName = reinterpret_cast<const char*>(function);
+  data.symbolName = static_cast<const char*>(parameters.first);
   data.correlationId = ++last_correlation;
   const auto call_back = [&](CUpti_ApiCallbackSite site) {
     data.callbackSite = site;
@@ -82,13 +98,7 @@ CUresult traced(Api api, CUfunction function, Body body) {
 }
 
 CUresult traced(Api api, CUresult result = CUDA_SUCCESS) {
-  return traced(api, nullptr, [result](std::uint32_t) { return result; });
-}
-
-template <class Target, class Value, class Status>
-Status answer(Target* target, Value value, Status status) {
-  *target = static_cast<Target>(value);
-  return status;
+  return traced(api, {}, [result](std::uint32_t) { return result; });
 }
 
 }  // namespace
@@ -106,7 +116,7 @@ CUresult cuInit(unsigned) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   *context = reinterpret_cast<CUcontext>(&buffer);
-  return traced(retain, nullptr, [&](std::uint32_t correlation) {
+  return traced(retain, {}, [&](std::uint32_t correlation) {
     if (request_buffer == nullptr) return CUDA_SUCCESS;
     const CUpti_ResourceData created{*context, {}, nullptr};
     subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &created);
@@ -116,10 +126,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   });
 }
 
+// The kernel "spin" keeps its stream busy for as many nanoseconds as its parameter says. In a
+// trace, every kernel takes a microsecond at the moment it is launched.
 CUresult cuLaunchKernel(CUfunction function, unsigned grid, unsigned, unsigned, unsigned block,
-                        unsigned, unsigned, unsigned, CUstream, void**, void**) {
-  return traced(launch, function, [&](std::uint32_t correlation) {
+                        unsigned, unsigned, unsigned, CUstream stream, void** parameters, void**) {
+  return traced(launch, {function, {{grid, 1, 1, block, 1, 1, 0}}}, [&](std::uint32_t correlation) {
     if (block > 1024) return CUDA_ERROR_INVALID_VALUE;
+    if (parameters != nullptr) occupy(stream, *static_cast<std::int64_t*>(parameters[0]));
     static const int lose_every = setting("FAKE_LOSE_EVERY", 0);
     static std::atomic<int> launches;
     if (request_buffer == nullptr || (lose_every > 0 && ++launches % lose_every == 0))
@@ -156,10 +169,19 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) {
 CUresult cuModuleLoadData(CUmodule*, const void*) {
   return traced(load_module);
 }
-CUresult cuMemAlloc_v2(CUdeviceptr*, std::size_t) {
-  return traced(allocate, CUDA_ERROR_OUT_OF_MEMORY);
+CUresult cuMemAlloc_v2(CUdeviceptr* memory, std::size_t bytes) {
+  return traced(allocate, {nullptr, {.bytes = bytes}}, [&](std::uint32_t) {
+    if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;
+    return answer(memory, reinterpret_cast<CUdeviceptr>(std::malloc(bytes)), CUDA_SUCCESS);
+  });
+}
+CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, std::size_t bytes) {
+  await(nullptr);
+  std::memcpy(to, reinterpret_cast<void*>(from), bytes);
+  return traced(copy_back);
 }
 CUresult cuCtxSynchronize() {
+  await_all();
   return traced(synchronize);
 }
 CUresult cuCtxSetCurrent(CUcontext) {
@@ -171,8 +193,9 @@ CUresult cuDriverGetVersion(int* version) {
 CUresult cuDeviceGetCount(int* count) {
   return answer(count, 1, CUDA_SUCCESS);
 }
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute, CUdevice) {
-  return answer(value, 0, CUDA_SUCCESS);
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  return answer(value, attribute == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0,
+                CUDA_SUCCESS);
 }
 CUresult cuDeviceTotalMem_v2(std::size_t* bytes, CUdevice) {
   return answer(bytes, 0, CUDA_SUCCESS);

@@ -1,8 +1,14 @@
 # The programs that tests and benchmarks record.
-add_library(fake-driver SHARED doubles/fake_driver.cpp)
+add_library(fake-driver SHARED doubles/fake_driver.cpp doubles/fake_streams.cpp)
+target_link_options(fake-driver PRIVATE LINKER:-Bsymbolic)
 target_link_libraries(fake-driver PRIVATE warpwise_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(fake-driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
+
+add_library(fake-nvml SHARED doubles/fake_nvml.cpp)
+target_link_libraries(fake-nvml PRIVATE warpwise_cuda_headers)
+set_target_properties(fake-nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
 
 # It links the fake only for its name and symbols; the loader decides which driver it gets.
 add_executable(driver-client programs/driver_client.cpp)
@@ -10,6 +16,13 @@ target_compile_options(driver-client PRIVATE -g)
 target_link_libraries(driver-client PRIVATE
   fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(driver-client PROPERTIES SKIP_BUILD_RPATH ON)
+
+add_executable(timed-client programs/timed_client.cpp)
+target_link_libraries(timed-client PRIVATE
+  fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(timed-client PROPERTIES SKIP_BUILD_RPATH ON)
+
+add_library(own-preload MODULE programs/own_preload.cpp)
 
 function(add_cuda_program name source runtime)
   add_executable(${name} ${source})
@@ -19,6 +32,9 @@ endfunction()
 add_cuda_program(runtime-tour-static programs/runtime_tour.cu Static)
 add_cuda_program(runtime-tour-shared programs/runtime_tour.cu Shared)
 add_cuda_program(runtime-tour-per-thread programs/runtime_tour.cu Static --default-stream=per-thread)
+add_cuda_program(doomed-launches programs/doomed_launches.cu Static)
+add_cuda_program(result-paths programs/result_paths.cu Static)
+add_cuda_program(steady-work bench/steady_work.cu Static)
 add_cuda_program(tiny-launches bench/tiny_launches.cu Static)
 
 find_program(WARPWISE_GFORTRAN gfortran)

@@ -1,10 +1,12 @@
 #include "tests/support/programs.hpp"
 
+#include <nlohmann/json.hpp>
 #include <sqlite3.h>
 
 #include <fstream>
 #include <sstream>
 
+#include "analysis/experiment/subject.hpp"
 #include "collector/launch/driver_probe.hpp"
 #include "collector/launch/installation.hpp"
 #include "collector/store/reader.hpp"
@@ -22,8 +24,18 @@ fs::path source(const std::string& relative) {
   return (built(WARPWISE_SOURCE_FROM_BUILD) / relative).lexically_normal();
 }
 
-fs::path recording(const std::string& name) {
-  return source("resources/recordings/" + name + ".warpwise");
+fs::path fixture(const std::string& name) {
+  return source("tests/fixtures/" + name + ".warpwise");
+}
+
+std::string recording(const std::string& name) {
+  const std::size_t end = std::min(name.find(':'), name.size());
+  return source("resources/recordings/" + name.substr(0, end) + ".warpwise").string() +
+         name.substr(end);
+}
+
+Trace read_recording(const std::string& name) {
+  return Subject(recording(name)).read();
 }
 
 std::string read_file(const fs::path& path) {
@@ -61,7 +73,11 @@ Environment fake_driver() {
           {"WARPWISE_CUPTI", built("tests/fake/libcuda.so.1")}};
 }
 
-Outcome Sandbox::run(const Command& command, const Environment& environment) const {
+Environment any_driver() {
+  return has_gpu() ? Environment() : fake_driver();
+}
+
+Finished Sandbox::run(const Command& command, const Environment& environment) const {
   const TemporaryFolder streams;
   const Launch launch{command,
                       environment,
@@ -79,9 +95,16 @@ Outcome Sandbox::run(const Command& command, const Environment& environment) con
   return {*child.status(), read_file(launch.output), read_file(launch.errors)};
 }
 
-Outcome Sandbox::warpwise(Command arguments, const Environment& environment) const {
+Finished Sandbox::warpwise(Command arguments, const Environment& environment) const {
   arguments.insert(arguments.begin(), built("bin/warpwise"));
   return run(arguments, environment);
+}
+
+nlohmann::json json_from(Command arguments) {
+  arguments.insert(arguments.end(), {"--format", "json"});
+  const Finished finished = Sandbox().warpwise(arguments);
+  if (!finished.status.succeeded()) throw std::runtime_error(finished.err);
+  return nlohmann::json::parse(finished.out);
 }
 
 Recorded::Recorded(const Command& command, const Environment& environment) {

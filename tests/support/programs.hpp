@@ -1,6 +1,8 @@
 // Runs programs as a user would, and looks at what they left.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <filesystem>
 #include <map>
 #include <string>
@@ -17,7 +19,11 @@ using Environment = std::map<std::string, std::string>;
 
 std::filesystem::path built(const std::string& relative);
 std::filesystem::path source(const std::string& relative);
-std::filesystem::path recording(const std::string& name);
+std::filesystem::path fixture(const std::string& name);
+
+// Of a bundled experiment, such as "flux", or of one of its variants, such as "flux:fused".
+std::string recording(const std::string& name);
+Trace read_recording(const std::string& name);
 
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, const std::string& text);
@@ -28,8 +34,9 @@ int line_of(const std::string& program, const std::string& site);
 bool has_gpu();
 bool has_agent();
 Environment fake_driver();
+Environment any_driver();  // The real one where there is a GPU.
 
-struct Outcome {
+struct Finished {
   ExitStatus status;
   std::string out;
   std::string err;
@@ -40,12 +47,15 @@ class Sandbox {
  public:
   std::filesystem::path operator/(const std::string& name) const { return folder_.path() / name; }
 
-  Outcome run(const Command& command, const Environment& environment = {}) const;
-  Outcome warpwise(Command arguments, const Environment& environment = {}) const;
+  Finished run(const Command& command, const Environment& environment = {}) const;
+  Finished warpwise(Command arguments, const Environment& environment = {}) const;
 
  private:
   TemporaryFolder folder_;
 };
+
+// What a command that must succeed prints with --format json.
+nlohmann::json json_from(Command arguments);
 
 // `warpwise record` on a command, and the trace that it made.
 struct Recorded {
@@ -56,7 +66,7 @@ struct Recorded {
 
   Sandbox sandbox;
   std::filesystem::path file = sandbox / "run.warpwise";
-  Outcome outcome;
+  Finished outcome;
   Trace trace;
 };
 

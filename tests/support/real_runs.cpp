@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/experiment/subject.hpp"
 #include "analysis/rules/finding.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/programs.hpp"
@@ -106,6 +107,34 @@ void check_pytorch_training(const Trace& trace) {
   REQUIRE(findings.size() == 1);
   CHECK(findings[0].rule == "launch-overhead");
   CHECK(findings[0].remedy.language == "pytorch");
+}
+
+void check_doomed_launches(const std::filesystem::path& experiment) {
+  const std::map<std::string, std::vector<std::string>> expected{
+      {"baseline", {}},
+      {"geometry",
+       {"plain cannot launch: its blocks have 2,048 threads, and the limit is 1,024",
+        "70,000 blocks in one dimension, and the limit is 65,535", "grid or block is empty"}},
+      {"resources",
+       {"1,024 threads, and its registers allow", "256 threads, and it was compiled for 128",
+        "60,000 bytes of dynamic shared memory, and its limit is set to 49,152"}},
+      {"memory",
+       {"with_array<200000> cannot launch: it needs 800,000 bytes",
+        "1,000,000 bytes of shared memory a block", "An allocation of 17.6 TB failed"}},
+      {"heap", {"with_heap faulted, probably because it used up the device heap of 8.39 MB"}},
+      {"stack", {"with_recursion faulted, possibly by overrunning its stack of 1,024 bytes"}},
+      {"address", {"out_of_bounds faulted with cudaErrorIllegalAddress"}}};
+  for (const auto& [variant, titles] : expected) {
+    INFO(variant);
+    const Trace trace = Subject(experiment.string() + ':' + variant).read();
+    std::vector<Finding> findings = findings_of(Scope(trace));
+    std::erase_if(findings, [](const Finding& finding) { return !finding.is_failure; });
+    CHECK(findings.size() == titles.size());
+    for (std::size_t i = 0; i < std::min(findings.size(), titles.size()); ++i) {
+      CHECK_THAT(findings[i].title, ContainsSubstring(titles[i]));
+      CHECK(findings[i].places.at(0).place.location.line > 0);
+    }
+  }
 }
 
 }  // namespace warpwise::test

@@ -24,5 +24,6 @@ void check_lesson(const Lesson& lesson, const Trace& slow, const Trace& fixed);
 void check_runtime_tour(const std::filesystem::path& file, const std::string& default_stream);
 void check_openacc_loop(const Trace& trace);
 void check_pytorch_training(const Trace& trace);
+void check_doomed_launches(const std::filesystem::path& experiment);
 
 }  // namespace warpwise::test

@@ -39,6 +39,9 @@ constexpr std::array ignored_prefixes{
     "cuThreadExchangeStreamCaptureMode",
 };
 
+constexpr std::array device_allocators{"cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync",
+                                       "cuMemAllocFromPoolAsync", "cuMemCreate"};
+
 }  // namespace
 
 std::string_view name_as_written(std::string_view name) {
@@ -56,6 +59,9 @@ ApiRole role_of(std::string_view name) {
   }
   if (name == "cuLaunchKernel" || name == "cuLaunchCooperativeKernel") return ApiRole::launch;
   if (name == "cuLaunchKernelEx") return ApiRole::launch_ex;
+  if (name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel")
+    return ApiRole::runtime_launch;
+  if (std::ranges::count(device_allocators, name) > 0) return ApiRole::allocate;
   if (name == "cuStreamEndCapture") return ApiRole::end_capture;
   if (begins("cuStreamBeginCapture")) return ApiRole::begin_capture;
   if (begins("cuGraphInstantiate")) return ApiRole::instantiate_graph;

@@ -11,6 +11,8 @@ enum class ApiRole : std::uint8_t {
   plain,
   launch,     // Its parameters begin with the function.
   launch_ex,  // Its parameters begin with a configuration, then the function.
+  runtime_launch,
+  allocate,  // Its second parameter is the size.
   instantiate_graph,
   begin_capture,
   end_capture,

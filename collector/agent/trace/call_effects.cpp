@@ -4,6 +4,7 @@
 
 #include "collector/agent/spool_writer.hpp"
 #include "collector/agent/trace/cupti.hpp"
+#include "collector/agent/trace/failure_facts.hpp"
 #include "collector/agent/trace/gpu_facts.hpp"
 
 namespace warpwise::agent {
@@ -14,9 +15,7 @@ std::atomic<int> open_captures;
 
 bool is_captured(CUstream stream, bool per_thread_default) {
   if (stream == nullptr) stream = per_thread_default ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (open_captures > 0 && stream != CU_STREAM_LEGACY) driver().is_capturing(stream, &status);
-  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+  return open_captures > 0 && is_capturing(stream);
 }
 
 }  // namespace
@@ -37,7 +36,9 @@ void record_effects(const Api& api, const CUpti_CallbackData& data, spool::Call&
   switch (api.role) {
     case ApiRole::launch:
     case ApiRole::launch_ex:
-      describe_function(handles[api.role == ApiRole::launch ? 0 : 1], data.symbolName);
+      remember_launch(
+          api.role, handles,
+          describe_function(handles[api.role == ApiRole::launch ? 0 : 1], data.symbolName));
       outermost.awaits_kernel = open_captures.load(std::memory_order_relaxed) <= 0;
       return;
     case ApiRole::instantiate_graph:
@@ -49,7 +50,7 @@ void record_effects(const Api& api, const CUpti_CallbackData& data, spool::Call&
     case ApiRole::wait_event: return add_stream_sync(SyncKind::stream_wait, handles[1], handles[0]);
     case ApiRole::sync_stream: return add_stream_sync(SyncKind::stream, nullptr, handles[0]);
     case ApiRole::sync_event: return add_sync(SyncKind::event, handles[0]);
-    case ApiRole::sync_context: return add_sync(SyncKind::context, nullptr);
+    case ApiRole::sync_context: forget_launches(); return add_sync(SyncKind::context, nullptr);
     default: return;
   }
 }

@@ -5,11 +5,12 @@
 #include <array>
 #include <utility>
 
-#include "collector/agent/call_origin.hpp"
 #include "collector/agent/spool_writer.hpp"
 #include "collector/agent/trace/activity_tracer.hpp"
 #include "collector/agent/trace/call_effects.hpp"
+#include "collector/agent/trace/call_origin.hpp"
 #include "collector/agent/trace/cupti.hpp"
+#include "collector/agent/trace/failure_facts.hpp"
 #include "collector/agent/trace/gpu_facts.hpp"
 
 namespace warpwise::agent {
@@ -34,13 +35,8 @@ struct ThreadCalls {
 thread_local ThreadCalls this_thread{};
 
 spool::TextId error_name(CUpti_CallbackDomain domain, int code) {
-  const char* driver_name = "";
-  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-    driver().error_name(static_cast<CUresult>(code), &driver_name);
-  }
-  const std::string_view name = domain == CUPTI_CB_DOMAIN_DRIVER_API
-                                    ? std::string_view(driver_name ? driver_name : "")
-                                    : runtime_error_name(code);
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) return intern(driver_error_name(code));
+  const std::string_view name = runtime_error_name(code);
   return name.empty() ? intern(fmt::format("error {}", code)) : intern(name);
 }
 
@@ -72,11 +68,11 @@ void leave(CUpti_CallbackDomain domain, const Api& api, const CUpti_CallbackData
   // The depth falls last, so that our own questions to the driver are not recorded.
   shielded([&] {
     if (status == 0 && api.role != ApiRole::plain) record_effects(api, data, thread.call);
-    if (!outermost) return;
     // "Not ready" answers a query; the runtime gives it the same number.
-    if (status != 0 && status != CUDA_ERROR_NOT_READY) {
-      thread.call.error = error_name(domain, status);
-    }
+    const bool failed = status != 0 && status != CUDA_ERROR_NOT_READY;
+    if (failed) describe_failure(api.role, data, status, thread.call.correlation);
+    if (!outermost) return;
+    if (failed) thread.call.error = error_name(domain, status);
     ThreadLog& log = thread_log();
     thread.call.tid = log.tid();
     log.add(thread.call);
@@ -99,6 +95,7 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
     spool::ModuleLoad load{spool::now(), static_cast<std::int64_t>(module.cubinSize),
                            this_thread.depth > 0 ? this_thread.call.correlation : 0, 0};
     if (cupti()->context_id(data.context, &load.context) == CUPTI_SUCCESS) thread_log().add(load);
+    if (module.pCubin != nullptr) describe_machine_code({module.pCubin, module.cubinSize});
   }
 }
 

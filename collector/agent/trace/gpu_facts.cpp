@@ -1,11 +1,8 @@
 #include "collector/agent/trace/gpu_facts.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <atomic>
-#include <span>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "collector/agent/driver.hpp"
@@ -38,10 +35,17 @@ constexpr auto device_attributes =
     });
 
 std::atomic<std::uint32_t> unloads;
+std::atomic<std::int64_t> stack_limit;
+std::atomic<std::int64_t> heap_limit;
+
+void read_limit(CUlimit which, std::atomic<std::int64_t>& limit) {
+  std::size_t bytes = 0;
+  if (driver().limit(&bytes, which) == CUDA_SUCCESS) limit = static_cast<std::int64_t>(bytes);
+}
 
 struct DescribedFunctions {
   std::uint32_t unloads_seen = 0;
-  std::unordered_set<void*> handles;
+  std::unordered_map<void*, spool::TextId> symbols;
 };
 
 // A launch takes either kind of handle, and only the driver can tell which it is.
@@ -74,27 +78,45 @@ void describe_device(CUdevice device) {
   std::size_t memory = 0;
   cuda.device_memory(&memory, device);
   record.limits.memory_bytes = static_cast<std::int64_t>(memory);
-  if (CUuuid uuid{}; cuda.device_uuid(&uuid, device) == CUDA_SUCCESS) {
-    const std::span bytes(reinterpret_cast<const unsigned char*>(uuid.bytes), sizeof uuid.bytes);
-    record.uuid = intern(fmt::format("{:02x}", fmt::join(bytes, "")));
-  }
+  record.uuid = intern(device_uuid(device));
   std::array<char, 256> name{};
   cuda.device_name(name.data(), name.size() - 1, device);
   thread_log().add(record, name.data());
 }
 
-void describe_function(void* handle, const char* symbol) {
+spool::TextId describe_function(void* handle, const char* symbol) {
   auto& described = per_thread<DescribedFunctions>();
   if (const std::uint32_t latest = unloads.load(); described.unloads_seen != latest) {
     described = {latest, {}};
   }
-  if (handle == nullptr || !described.handles.insert(handle).second) return;
+  if (handle == nullptr) return 0;
+  const auto [known, added] = described.symbols.try_emplace(handle);
+  if (!added) return known->second;
+  known->second = intern(symbol != nullptr ? symbol : symbol_of(handle));
   // The traced localMemoryPerThread is 0 even for a kernel with a large stack frame.
-  spool::Function record{intern(symbol != nullptr ? symbol : symbol_of(handle)), 0, 0};
+  spool::Function record{known->second, 0, 0};
   if (get_attribute(handle, CU_FUNC_ATTRIBUTE_NUM_REGS, record.registers) &&
       get_attribute(handle, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, record.local_bytes)) {
     thread_log().add(record);
   }
+  read_limit(CU_LIMIT_STACK_SIZE, stack_limit);
+  read_limit(CU_LIMIT_MALLOC_HEAP_SIZE, heap_limit);
+  return record.symbol;
+}
+
+void describe_needs(void* handle, Demands& demands) {
+  if (handle == nullptr || !get_attribute(handle, CU_FUNC_ATTRIBUTE_NUM_REGS, demands.registers))
+    return;
+  get_attribute(handle, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, demands.local_bytes);
+  get_attribute(handle, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, demands.static_shared_bytes);
+  get_attribute(handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, demands.thread_limit);
+  get_attribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                demands.dynamic_shared_limit);
+}
+
+void describe_limits(Demands& demands) {
+  demands.stack_limit = stack_limit;
+  demands.heap_limit = heap_limit;
 }
 
 void describe_graph_functions(CUgraph graph) {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstdint>
+#include "collector/agent/nvtx_hooks.hpp"
 
 namespace warpwise::agent {
 
-using NvtxExportTableGetter = const void* (*)(std::uint32_t id);
-
-// Takes over one copy of NVTX; every library that uses it has its own. Needs no CUDA.
-bool trace_nvtx(NvtxExportTableGetter get_table);
+// Writes every range, mark and name to the spool.
+NvtxListener& nvtx_tracer();
 
 }  // namespace warpwise::agent

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "collector/agent/call_origin.hpp"
 #include "collector/agent/spool_writer.hpp"
+#include "collector/agent/trace/call_origin.hpp"
 
 namespace warpwise::agent {
 namespace {

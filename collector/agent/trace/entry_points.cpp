@@ -25,7 +25,7 @@ extern "C" int InitializeInjection() {
 }
 
 extern "C" int InitializeInjectionNvtx2(NvtxExportTableGetter get_table) {
-  return spool_wanted() && trace_nvtx(get_table) ? 1 : 0;
+  return spool_wanted() && hook_nvtx(get_table, nvtx_tracer()) ? 1 : 0;
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -1,4 +1,4 @@
-#include "collector/agent/stack_cache.hpp"
+#include "collector/agent/trace/stack_cache.hpp"
 
 namespace warpwise::agent {
 namespace {

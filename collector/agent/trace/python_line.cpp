@@ -1,6 +1,6 @@
 // CUDA is called with the interpreter lock released, and taking it there could deadlock. A thread's
 // own frames cannot change during its call, so they are read directly, as faulthandler does.
-#include "collector/agent/python_line.hpp"
+#include "collector/agent/trace/python_line.hpp"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "collector/agent/call_origin.hpp"
+#include "collector/agent/trace/call_origin.hpp"
 
 #include <link.h>
 #include <unwind.h>
@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "collector/agent/python_line.hpp"
 #include "collector/agent/spool_writer.hpp"
-#include "collector/agent/stack_cache.hpp"
+#include "collector/agent/trace/python_line.hpp"
+#include "collector/agent/trace/stack_cache.hpp"
 
 namespace warpwise::agent {
 namespace {

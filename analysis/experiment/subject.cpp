@@ -1,0 +1,116 @@
+#include "analysis/experiment/subject.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collector/store/reader.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+// File names and variants may both hold colons.
+std::size_t end_of_file_name(const std::string& reference) {
+  std::error_code ignored;
+  if (fs::exists(reference, ignored)) return reference.size();
+  for (std::size_t at = reference.find(':'); at != reference.npos;
+       at = reference.find(':', at + 1)) {
+    if (fs::is_regular_file(reference.substr(0, at), ignored)) return at;
+  }
+  return reference.size();
+}
+
+// A variant with no parent follows the baseline.
+bool descends_from(const Outcome& outcome, const VariantOutcome& variant,
+                   const VariantOutcome& ancestor) {
+  for (const VariantOutcome* at = outcome.find(variant.parent); at != nullptr;
+       at = outcome.find(at->parent)) {
+    if (at == &ancestor) return true;
+  }
+  return &ancestor == &outcome.variants.front() && &variant != &ancestor;
+}
+
+}  // namespace
+
+Subject::Subject(const std::string& reference) {
+  const std::size_t end = end_of_file_name(reference);
+  file_ = reference.substr(0, end);
+  outcomes_ = std::make_shared<const std::vector<Outcome>>(outcomes_of(read_experiments(file_)));
+  names_a_variant_ = end < reference.size();
+  if (names_a_variant_ || !outcomes_->empty())
+    choose(reference.substr(std::min(end + 1, reference.size())));
+}
+
+void Subject::choose(const std::string& name) {
+  std::vector<std::string> names;
+  int matches = 0;
+  for (const Outcome& outcome : *outcomes_) {
+    for (const VariantOutcome& variant : outcome.variants) {
+      const std::string full_name = outcome.name + '/' + variant.name;
+      names.push_back(outcomes_->size() > 1 ? full_name : variant.name);
+      const bool wanted = name.empty()
+                              ? variant_ == nullptr || (!variant_->traced_run && variant.traced_run)
+                              : name == variant.name || name == full_name;
+      if (!wanted) continue;
+      outcome_ = &outcome;
+      variant_ = &variant;
+      ++matches;
+    }
+  }
+  if (names.empty()) {
+    throw std::runtime_error(
+        fmt::format("{}: has no variants; `warpwise try` makes them", file_.string()));
+  }
+  if (matches != 1 && !name.empty()) {
+    throw std::runtime_error(fmt::format("{}: has {} variant named \"{}\"; choose one of {}",
+                                         file_.string(), matches == 0 ? "no" : "more than one",
+                                         name, fmt::join(names, ", ")));
+  }
+}
+
+Subject Subject::with(const Outcome& outcome, const VariantOutcome& variant) const {
+  Subject other = *this;
+  other.outcome_ = &outcome;
+  other.variant_ = &variant;
+  return other;
+}
+
+std::string Subject::reference() const {
+  if (variant_ == nullptr) return file_;
+  return fmt::format("{}:{}{}", file_.string(), outcomes_->size() > 1 ? outcome_->name + '/' : "",
+                     variant_->name);
+}
+
+Trace Subject::read() const {
+  if (!has_trace())
+    throw std::runtime_error(
+        fmt::format("{}: never ran, so it has no trace; name another variant", reference()));
+  return variant_ != nullptr ? read_trace(file_, *variant_->traced_run) : read_trace(file_);
+}
+
+Scope Subject::scope(const Trace& trace, const std::optional<std::string>& range) const {
+  if (range) return Scope::of_range(trace, *range);
+  const bool was_timed = variant_ != nullptr && variant_->state == VariantState::measured;
+  return was_timed && !outcome_->range.empty() ? Scope::of_range(trace, outcome_->range)
+                                               : Scope(trace);
+}
+
+void Subject::link_reruns(Advice& advice) const {
+  if (variant_ == nullptr) return;
+  for (Finding& finding : advice.findings) {
+    for (const VariantOutcome& other : outcome_->variants) {
+      if (std::ranges::count(other.rules, finding.rule) == 0 ||
+          !descends_from(*outcome_, other, *variant_))
+        continue;
+      Rerun rerun{other.name, other.verdict, results_between(*variant_, other), {}};
+      if (other.speedup && variant_->speedup) {
+        rerun.speedup = TimePair(variant_->times, other.times).in_common_rounds().speedup();
+      }
+      if (rerun.speedup) rerun.verdict = verdict_of(rerun.speedup->change());
+      finding.reruns.push_back(rerun);
+    }
+  }
+}
+
+}  // namespace warpwise

@@ -1,0 +1,53 @@
+// What a FILE or FILE:VARIANT on the command line stands for.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "analysis/experiment/outcome.hpp"
+#include "analysis/model/scope.hpp"
+#include "analysis/rules/finding.hpp"
+
+namespace warpwise {
+
+// A plain trace, or one variant of an experiment: by default the first that was traced.
+class Subject {
+ public:
+  explicit Subject(const std::string& reference);
+
+  const std::filesystem::path& file() const { return file_; }
+  const std::vector<Outcome>& outcomes() const { return *outcomes_; }
+  bool names_a_variant() const { return names_a_variant_; }
+
+  // Null for a plain trace.
+  const Outcome* outcome() const { return outcome_; }
+  const VariantOutcome* variant() const { return variant_; }
+
+  // Another variant of the same file.
+  Subject with(const Outcome& outcome, const VariantOutcome& variant) const;
+
+  // As the user could type it.
+  std::string reference() const;
+
+  bool has_trace() const { return variant_ == nullptr || variant_->traced_run; }
+  Trace read() const;
+
+  // The ranges of that name, else those that the experiment timed, else the whole run.
+  Scope scope(const Trace& trace, const std::optional<std::string>& range) const;
+
+  // Adds to each finding the variants that were written to remove it, with what they gained.
+  void link_reruns(Advice& advice) const;
+
+ private:
+  void choose(const std::string& name);
+
+  std::filesystem::path file_;
+  std::shared_ptr<const std::vector<Outcome>> outcomes_;
+  const Outcome* outcome_ = nullptr;
+  const VariantOutcome* variant_ = nullptr;
+  bool names_a_variant_ = false;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,193 @@
+#include "analysis/report/experiment_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "analysis/model/units.hpp"
+#include "analysis/report/text_report.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::size_t most_output_lines = 8;
+
+std::string format_factor(double factor) {
+  return fmt::format("{:.{}f}", factor,
+                     factor >= 99.95   ? 0
+                     : factor >= 9.995 ? 1
+                     : factor >= 0.1   ? 2
+                                       : 3);
+}
+
+std::string format_interval(const Speedup& speedup) {
+  return fmt::format("{} to {}", format_factor(speedup.low), format_factor(speedup.high));
+}
+
+std::string describe_results(Results results) {
+  return results == Results::same ? "with the same results"
+                                  : fmt::format("results {}", label(results));
+}
+
+std::string describe_method(const Outcome& outcome) {
+  const VariantOutcome* baseline = outcome.baseline();
+  if (baseline == nullptr) return "No variant could be measured.";
+  const std::string timed = !outcome.range.empty() ? fmt::format("the range \"{}\"", outcome.range)
+                            : baseline->times.spans.empty()
+                                ? "the whole process, which did no GPU work"
+                                : "the first GPU work to the last";
+  return fmt::format("Median times of {}, untraced. Results compare {}.", timed, outcome.check);
+}
+
+StatsTable table_of(const Outcome& outcome) {
+  StatsTable table{"",
+                   "",
+                   {{"name", "Variant", Unit::text},
+                    {"", "Time", Unit::figure},
+                    {"", "Speed-up", Unit::figure},
+                    {"", "99% interval", Unit::figure},
+                    {"", "Verdict", Unit::text},
+                    {"", "Results", Unit::text},
+                    {"", "Process", Unit::figure},
+                    {"", "Runs", Unit::figure},
+                    {"", "Over its parent", Unit::text}}};
+  static_assert(confidence == 0.99);
+  for (const VariantOutcome& variant : outcome.variants) {
+    const bool timed = variant.times.size() > 0 && variant.state == VariantState::measured;
+    const bool compared = variant.speedup && variant.verdict != VariantVerdict::baseline;
+    table.rows.push_back(
+        {variant.name, timed ? format_time(variant.times.median()) : "",
+         compared ? format_factor(variant.speedup->expected) + 'x' : "",
+         compared ? format_interval(*variant.speedup) : "", std::string(label(variant.verdict)),
+         std::string(timed ? label(variant.results) : ""),
+         timed ? format_time(variant.times.median_whole()) : "",
+         timed ? format_count(std::ssize(variant.times)) : "",
+         variant.over_parent ? fmt::format("{}x {}", format_factor(variant.over_parent->expected),
+                                           variant.parent_name)
+                             : ""});
+  }
+  return table;
+}
+
+void write_output(Page& page, const std::string& output) {
+  std::vector<std::string> lines;
+  std::istringstream text(output);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  for (std::size_t i = lines.size() - std::min(lines.size(), most_output_lines); i < lines.size();
+       ++i) {
+    page.line("    | " + shortened(lines[i], 300), Emphasis::faint);
+  }
+}
+
+// Variants with the same thing to say share it.
+void write_notes(Page& page, const Outcome& outcome) {
+  using Note = std::pair<std::string, std::string>;
+  std::vector<Note> notes;
+  std::map<Note, std::vector<std::string>> names;
+  for (const VariantOutcome& variant : outcome.variants) {
+    for (const std::string& text : variant.notes) {
+      const Note note{text, variant.output};
+      if (names[note].empty()) notes.push_back(note);
+      names[note].push_back(variant.name);
+    }
+  }
+  if (!notes.empty()) page.line();
+  for (const Note& note : notes) {
+    const bool everyone =
+        names[note].size() == outcome.variants.size() && outcome.variants.size() > 1;
+    page.paragraph(
+        "* ", fmt::format("{}: {}", everyone ? "All" : fmt::to_string(fmt::join(names[note], ", ")),
+                          note.first));
+    write_output(page, note.second);
+  }
+}
+
+void write_findings(Page& page, std::string_view heading, const std::vector<Finding>& findings,
+                    Emphasis emphasis) {
+  for (const Finding& finding : findings) {
+    page.paragraph(heading, fmt::format("{} [{}]", finding.title, finding.rule), emphasis);
+  }
+}
+
+}  // namespace
+
+void write_outcome(Page& page, const Outcome& outcome) {
+  page.paragraph(
+      "",
+      fmt::format("{}{}{}", outcome.name, outcome.devices.empty() ? "" : " on ", outcome.devices),
+      Emphasis::strong);
+  if (!outcome.description.empty()) page.paragraph("", outcome.description);
+  page.paragraph("", describe_method(outcome), Emphasis::faint);
+  for (const std::string& notice : outcome.notices) page.paragraph("! ", notice, Emphasis::warning);
+  write_table(page.line(), table_of(outcome), 0);
+
+  std::size_t width = 0;
+  for (const VariantOutcome& variant : outcome.variants) {
+    if (!variant.description.empty()) width = std::max(width, text_width(variant.name));
+  }
+  if (width > 0) page.line();
+  for (const VariantOutcome& variant : outcome.variants) {
+    if (!variant.description.empty())
+      page.paragraph(fmt::format("{:<{}}  ", variant.name, width), variant.description,
+                     Emphasis::faint);
+  }
+  write_notes(page, outcome);
+}
+
+std::string describe(const Rerun& rerun) {
+  if (!rerun.speedup) {
+    const bool ran =
+        rerun.verdict != VariantVerdict::failed && rerun.verdict != VariantVerdict::skipped;
+    return fmt::format("{}: {}", rerun.variant, ran ? "runs" : label(rerun.verdict));
+  }
+  return fmt::format("{}: {}x ({}), {}, {}", rerun.variant, format_factor(rerun.speedup->expected),
+                     format_interval(*rerun.speedup), label(rerun.verdict),
+                     describe_results(rerun.results));
+}
+
+void write_reruns(Page& page, const std::string& variant, const Advice& advice) {
+  if (!advice.findings.empty()) page.line().line("Findings in " + variant, Emphasis::strong);
+  for (const Finding& finding : advice.findings) {
+    page.paragraph("* ", fmt::format("{} [{}]", finding.title, finding.rule));
+    if (finding.reruns.empty()) continue;
+    const Rerun& best = *std::ranges::max_element(finding.reruns, {}, [](const Rerun& rerun) {
+      return rerun.speedup ? rerun.speedup->expected : 0;
+    });
+    page.paragraph("  ", fmt::format("Its {}rerun is {}.", finding.reruns.size() > 1 ? "best " : "",
+                                     describe(best)));
+  }
+}
+
+void write_comparison(Page& page, const Comparison& comparison, std::size_t most_rows) {
+  page.line("Before  " + comparison.before).line("After   " + comparison.after).line();
+  std::string summary(comparison.verdict == VariantVerdict::skipped ? "no time to compare"
+                                                                    : label(comparison.verdict));
+  if (const std::optional<Speedup>& speedup = comparison.speedup) {
+    summary =
+        fmt::format("{} to {}: {}x{}, {}, {}", format_time(comparison.time_before),
+                    format_time(comparison.time_after), format_factor(speedup->expected),
+                    comparison.is_timed ? fmt::format(" ({})", format_interval(*speedup)) : "",
+                    summary, describe_results(comparison.results));
+  }
+  summary[0] = static_cast<char>(std::toupper(summary[0]));
+  page.paragraph("", summary + '.', Emphasis::strong);
+  for (const std::string& note : comparison.notes) page.paragraph("! ", note, Emphasis::warning);
+
+  if (comparison.findings_gone.size() + comparison.findings_new.size() +
+          comparison.findings_kept.size() >
+      0) {
+    page.line().line("Findings", Emphasis::strong);
+  }
+  write_findings(page, "gone   ", comparison.findings_gone, Emphasis::added);
+  write_findings(page, "new    ", comparison.findings_new, Emphasis::removed);
+  write_findings(page, "still  ", comparison.findings_kept, Emphasis::none);
+  for (StatsTable table : comparison.tables) {
+    const std::string title = fmt::format("{}, as traced", table.title);
+    table.title = title;
+    if (!table.rows.empty()) write_table(page, table, most_rows);
+  }
+}
+
+}  // namespace warpwise

@@ -1,0 +1,22 @@
+#include "app/commands.hpp"
+#include "collector/store/writer.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+
+TraceWriter Destination::open(const std::string& default_name) const {
+  const IfExists if_exists = force            ? IfExists::replace
+                             : output.empty() ? IfExists::number
+                                              : IfExists::refuse;
+  return {output.empty() ? fs::path(default_name + ".warpwise") : output, if_exists};
+}
+
+// `python train.py` is better known by its script.
+std::string program_name(const std::vector<std::string>& command) {
+  for (const fs::path argument : command) {
+    if (argument.extension() == ".py" || argument.extension() == ".jl") return argument.stem();
+  }
+  return fs::path(command.front()).filename();
+}
+
+}  // namespace warpwise

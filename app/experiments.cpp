@@ -1,0 +1,94 @@
+#include "app/experiments.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "analysis/report/experiment_text.hpp"
+#include "analysis/report/json_report.hpp"
+#include "app/console.hpp"
+#include "app/experiment_runner.hpp"
+#include "collector/launch/child_process.hpp"
+#include "collector/launch/installation.hpp"
+#include "collector/launch/stop_request.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+void write_experiment(Page& page, const Subject& file, const Outcome& outcome, bool recorded) {
+  if (recorded) {
+    page.paragraph(
+        "",
+        fmt::format(
+            "A recording, measured on {:%F} on the GPU named below and not on this machine.",
+            fmt::gmtime(outcome.start_unix_ns / 1'000'000'000)),
+        Emphasis::warning);
+  }
+  write_outcome(page, outcome);
+  const VariantOutcome* baseline = outcome.baseline();
+  if (baseline == nullptr) return;
+  const Subject subject = file.with(outcome, *baseline);
+  const Trace trace = subject.read();
+  Advice advice;
+  advice.add(subject.scope(trace, {}));
+  subject.link_reruns(advice);
+  write_reruns(page, baseline->name, advice);
+
+  const VariantOutcome& best =
+      *std::ranges::max_element(outcome.variants, {}, [](const VariantOutcome& variant) {
+        return variant.speedup && variant.verdict != VariantVerdict::baseline
+                   ? variant.speedup->expected
+                   : 0;
+      });
+  page.line()
+      .line("Look closer with", Emphasis::faint)
+      .line("  warpwise advise " + shell_word(subject.reference()), Emphasis::faint);
+  if (&best != baseline && best.speedup) {
+    page.line(fmt::format("  warpwise compare {} {}", shell_word(subject.reference()),
+                          shell_word(file.with(outcome, best).reference())),
+              Emphasis::faint);
+  }
+}
+
+}  // namespace
+
+void print_experiments(const std::vector<fs::path>& files, Format format, bool recorded) {
+  Page page = page_for(stdout, 120);
+  std::vector<Outcome> outcomes;
+  for (const fs::path& path : files) {
+    const Subject file(path);
+    for (const Outcome& outcome : file.outcomes()) {
+      if (!outcomes.empty()) page.line().line();
+      outcomes.push_back(outcome);
+      if (format == Format::text) write_experiment(page, file, outcome, recorded);
+    }
+  }
+  print(stdout, format == Format::json ? experiments_json(outcomes, files, recorded) : page.text());
+}
+
+int run_experiments(std::vector<Plan> plans, const std::string& default_name,
+                    const ExperimentOptions& options) {
+  layer_library();  // Without it nothing can be timed, so say that first.
+  catch_stop_signals();
+  TraceWriter writer = options.destination.open(default_name);
+  ExperimentRunner runner(writer, {options.in_place, options.destination.anonymous, show_progress});
+  for (Plan& plan : plans) {
+    if (options.budget) plan.budget = Seconds(*options.budget);
+    if (stop_signal() == 0) runner.run(plan);
+    show_progress("");
+  }
+  const fs::path file = runner.publish();
+  tell("saved in " + file.string());
+  print_experiments({file}, options.format, false);
+  if (stop_signal() != 0) return 128 + stop_signal();
+  const Subject saved(file);
+  return std::ranges::all_of(saved.outcomes(),
+                             [](const Outcome& outcome) {
+                               return outcome.variants.front().verdict == VariantVerdict::baseline;
+                             })
+             ? 0
+             : 1;
+}
+
+}  // namespace warpwise

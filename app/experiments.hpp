@@ -1,0 +1,17 @@
+// What `try` and `lab` share.
+#pragma once
+
+#include "app/commands.hpp"
+#include "collector/rerun/plan.hpp"
+
+namespace warpwise {
+
+// Measures the plans into one file, prints what came of them, and returns the exit status.
+int run_experiments(std::vector<Plan> plans, const std::string& default_name,
+                    const ExperimentOptions& options);
+
+// `recorded` marks them as measured on another machine.
+void print_experiments(const std::vector<std::filesystem::path>& files, Format format,
+                       bool recorded);
+
+}  // namespace warpwise

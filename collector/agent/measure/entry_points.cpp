@@ -1,0 +1,56 @@
+// The library that `warpwise try` preloads. It loads no CUPTI, so the program runs at full speed.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "collector/agent/measure/call_checker.hpp"
+#include "collector/agent/measure/range_timer.hpp"
+#include "collector/agent/measure/readback_digest.hpp"
+#include "collector/agent/measure/span_timer.hpp"
+
+namespace warpwise::agent {
+namespace {
+
+const char* const timed_range = setting_at_load(spool::range_variable);
+const bool wants_digest = setting_at_load(spool::digest_variable) != nullptr;
+
+}  // namespace
+
+Units make_units() {
+  Units units;
+  units.push_back(std::make_unique<CallChecker>());
+  if (wants_digest) {
+    units.push_back(std::make_unique<ReadbackDigest>());
+  } else if (timed_range != nullptr) {
+    units.push_back(std::make_unique<RangeTimer>(timed_range));
+  } else {
+    units.push_back(std::make_unique<SpanTimer>());
+  }
+  return units;
+}
+
+}  // namespace warpwise::agent
+
+using namespace warpwise::agent;
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
+
+extern "C" int InitializeInjectionNvtx2(NvtxExportTableGetter get_table) {
+  return timed_range != nullptr && hook_nvtx(get_table, RangeTimer::listener()) ? 1 : 0;
+}
+
+// Workers that Python forks end this way.
+extern "C" void _exit(int status) {
+  Layer::finish_early();
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+extern "C" void _Exit(int status) noexcept {
+  _exit(status);
+}
+
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
+#pragma GCC visibility pop

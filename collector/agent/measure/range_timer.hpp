@@ -1,0 +1,35 @@
+#pragma once
+
+#include "collector/agent/measure/finish_lines.hpp"
+#include "collector/agent/nvtx_hooks.hpp"
+
+namespace warpwise::agent {
+
+// Times the union of the NVTX ranges of one name. A window stays open until the GPU has finished
+// what any thread issued inside it.
+class RangeTimer final : public GpuTimer {
+ public:
+  explicit RangeTimer(std::string_view name) : name_(name) {}
+
+  // Serves whichever timer the process has, also after a fork.
+  static NvtxListener& listener();
+
+  void finish() override;
+
+ private:
+  class Listener;
+
+  spool::Time window_of_work(spool::Time) override { return window_start_; }
+  void saw_work(spool::Time since, spool::Time time) override;
+  void losing_stream(BusyStream& stream) override;
+  void settle() override;
+  void open(std::uint64_t id);
+  void close(std::uint64_t id);
+
+  std::string_view name_;
+  std::multiset<std::uint64_t> open_ranges_;
+  spool::Time window_start_ = 0;
+  FinishLines finish_lines_;
+};
+
+}  // namespace warpwise::agent

@@ -1,0 +1,20 @@
+// Whether the user has asked this process to stop, by Ctrl-C or a signal.
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace warpwise {
+
+inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+// From now on these signals only set the request. Ones that were ignored stay so.
+void catch_stop_signals();
+
+// Ignores any other signal.
+void note_signal(int signal);
+
+// 0 while there is no request.
+int stop_signal();
+
+}  // namespace warpwise

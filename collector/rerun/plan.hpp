@@ -1,0 +1,65 @@
+// An experiment as a variant file describes it. docs/variants.md documents the keys.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpwise {
+
+using Seconds = std::chrono::duration<double>;
+
+struct VariantPlan {
+  std::string name;
+  std::string description;
+  std::string parent;
+  std::vector<std::string> command;  // With the variant's own arguments.
+  std::map<std::string, std::string> environment;
+  std::string build;
+  std::vector<std::string> rules;
+  std::vector<std::pair<std::string, std::string>> sources;  // Paths as written, and their text.
+};
+
+enum class Encoding { text, bytes, float32, float64 };
+
+struct DeclaredFile {
+  std::filesystem::path path;
+  Encoding encoding = Encoding::text;
+};
+
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+};
+
+struct DeclaredResults {
+  bool standard_output = false;
+  std::vector<DeclaredFile> files;
+  std::vector<std::string> only_lines;  // Of text, the lines that hold one of these.
+  std::vector<std::string> ignore_lines;
+  Tolerance tolerance;
+
+  bool empty() const { return !standard_output && files.empty(); }
+};
+
+struct Plan {
+  std::string name;
+  std::string description;
+  std::filesystem::path directory;  // Empty for the current one.
+  std::vector<std::filesystem::path> shared;
+  std::string range;
+  Seconds budget{30};
+  std::optional<Seconds> timeout;
+  std::vector<std::string> allowed_errors;
+  DeclaredResults results;
+  std::vector<VariantPlan> variants;  // The baseline first.
+};
+
+// `command`, unless empty, replaces the file's. Throws with the file and line of a mistake.
+Plan read_plan(const std::filesystem::path& file, const std::vector<std::string>& command,
+               const std::vector<std::string>& known_rules);
+
+}  // namespace warpwise

@@ -1,0 +1,109 @@
+#include "collector/rerun/results_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collector/launch/mapped_file.hpp"
+#include "collector/rerun/difference.hpp"
+
+namespace warpwise {
+namespace fs = std::filesystem;
+namespace {
+
+fs::file_time_type time_if_present(const fs::path& path) {
+  std::error_code absent;
+  return fs::last_write_time(path, absent);
+}
+
+}  // namespace
+
+std::string OutputCheck::describe() const {
+  std::vector<std::string> parts;
+  if (declared_.standard_output) parts.emplace_back("standard output");
+  for (const DeclaredFile& file : declared_.files) parts.push_back(file.path);
+  const auto [relative, absolute] = declared_.tolerance;
+  if (relative > 0) parts.push_back(fmt::format("to a relative {}", relative));
+  if (absolute > 0)
+    parts.push_back(fmt::format("{} an absolute {}", relative > 0 ? "plus" : "to", absolute));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+void OutputCheck::before_run(const fs::path& folder) {
+  for (const DeclaredFile& file : declared_.files)
+    times_before_[file.path] = time_if_present(folder / file.path);
+}
+
+Judgement OutputCheck::after_run(const fs::path& folder, const fs::path& standard_output) {
+  const bool is_first = !of_references_;
+  if (is_first) of_references_.emplace();
+  if (of_references_->results != Results::same) return *of_references_;
+
+  std::vector<DeclaredFile> outputs = declared_.files;
+  if (declared_.standard_output) outputs.push_back({standard_output});
+  int number = 0;
+  for (const auto& [path, encoding] : outputs) {
+    const std::string name = path == standard_output ? "standard output" : path.string();
+    const fs::path file = folder / path;
+    const fs::path reference = references_.path() / std::to_string(++number);
+    const bool written = path == standard_output || (fs::is_regular_file(file) &&
+                                                     time_if_present(file) != times_before_[path]);
+    if (is_first && (!written || !has_content(MappedFile(file).bytes(), encoding, declared_))) {
+      return *(
+          of_references_ = {Results::unverified,
+                            fmt::format("The baseline wrote nothing to compare to {}.", name)});
+    }
+    if (is_first) {
+      fs::copy_file(file, reference);
+    } else if (!written) {
+      return {Results::different, fmt::format("It did not write {}.", name)};
+    } else if (const auto difference = first_difference(
+                   MappedFile(reference).bytes(), MappedFile(file).bytes(), encoding, declared_)) {
+      return {Results::different, fmt::format("In {}, {}.", name, *difference)};
+    }
+  }
+  return {};
+}
+
+ReadbackCoverage::ReadbackCoverage(const Trace& trace)
+    : has_copy_records_(
+          std::ranges::count(trace.all<Capture>(), RecordKind::copies, &Capture::kind) > 0),
+      uses_managed_memory_(!trace.all<Migration>().empty() ||
+                           std::ranges::count(trace.all<Allocation>(), MemoryKind::managed,
+                                              &Allocation::memory) > 0) {
+  for (const Copy& copy : trace.all<Copy>()) {
+    if (copy.direction == Direction::to_host) bytes_ += static_cast<std::uint64_t>(copy.bytes);
+  }
+}
+
+Readback ReadbackCoverage::with(const spool::Digest& digest) const {
+  if (uses_managed_memory_)
+    return {digest, "The program uses managed memory, which it reads without a copy."};
+  if (digest.host_pointers > 0)
+    return {digest, "The program's kernels can write straight into pinned memory."};
+  if (bytes_ > digest.bytes)
+    return {digest, "Some data came back unseen, through a graph or a library."};
+  if (digest.bytes == 0) return {digest, "Nothing was copied back from a GPU."};
+  if (!has_copy_records_)
+    return {digest, "Without a trace it is unknown whether all results were seen."};
+  return {digest, {}};
+}
+
+Judgement compare_readbacks(const Readback& baseline, const Readback& other) {
+  const spool::Digest& a = baseline.digest;
+  const spool::Digest& b = other.digest;
+  const bool equal = a.bytes == b.bytes && (a.copies == b.copies || a.threads == b.threads);
+  if (!equal && a.bytes == b.bytes && (a.sizes == b.sizes || a.values != b.values)) {
+    return {Results::different,
+            "It copied back other data than the baseline, if only by rounding."};
+  }
+  if (!baseline.blind_spot.empty()) return {Results::unverified, baseline.blind_spot};
+  if (!other.blind_spot.empty()) return {Results::unverified, other.blind_spot};
+  if (equal) return {};
+  return {Results::unverified,
+          a.bytes == b.bytes
+              ? "It copied back the same values in other pieces, so their order is unknown."
+              : fmt::format("It copied back {} bytes, and the baseline {}.", b.bytes, a.bytes)};
+}
+
+}  // namespace warpwise

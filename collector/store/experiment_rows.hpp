@@ -1,0 +1,53 @@
+// The tables that belong to a file as a whole. resources/schema.sql documents the fields.
+#pragma once
+
+#include "collector/store/trace.hpp"
+
+namespace warpwise {
+
+struct Experiment {
+  std::string name;
+  std::string description;
+  std::string range;
+  std::string check;
+  std::string devices;
+  std::int64_t start_unix_ns = 0;
+  bool interrupted = false;
+};
+
+struct Variant {
+  Id<Experiment> experiment;
+  Id<Variant> parent;
+  std::optional<std::uint32_t> traced_run;
+  std::string name;
+  std::string description;
+  std::string build;
+  VariantState state{};
+  Results results{};
+  std::string reason;
+  std::string output;
+};
+
+struct VariantRule {
+  Id<Variant> variant;
+  std::string rule;
+};
+
+struct VariantSource {
+  Id<Variant> variant;
+  std::string path;
+  std::string text;
+};
+
+struct Timing {
+  Id<Variant> variant;
+  std::optional<Nanos> span;
+  Nanos whole = 0;
+  bool gpu_shared = false;
+  bool throttled = false;
+};
+
+using ExperimentRows = RowTypes<Experiment, Variant, VariantRule, VariantSource, Timing>;
+using Experiments = Tables<ExperimentRows>;
+
+}  // namespace warpwise
