@@ -98,10 +98,9 @@ void VariantRuns::judge(ExitStatus status, const std::vector<CallFailure>& failu
   if (!status.succeeded()) fail(fmt::format("{}It {}.", diagnosis, describe_end(status)));
   for (const auto& [call, error] : failures) {
     if (std::ranges::count(plan_.allowed_errors, error) > 0) continue;
-    fail(
-        fmt::format("{}{} failed with {}, and the program went on. If it handles that, list the "
-                    "error under `allow_errors`.",
-                    diagnosis, call, error));
+    fail(fmt::format(
+        "{}The program went on after {} failed with {}, which `allow_errors` does not list.",
+        diagnosis, call, error));
   }
   if (!plan_.results.empty())
     latest_outputs_ = outputs_.after_run(latest_.directory, latest_.output);

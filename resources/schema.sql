@@ -273,9 +273,10 @@ CREATE TABLE module_load (
 
 CREATE TABLE failure (
   -- What a refused launch or allocation asked for, and the limits at that moment; 0 is unknown.
-  -- A fault has a row for each kernel that its thread had launched since its last sync.
+  -- A fault has a row for each kernel that its thread had launched since its last device sync.
   id INTEGER PRIMARY KEY,
   call_id INTEGER NOT NULL REFERENCES call,  -- the call that returned the error
+  launch_id INTEGER REFERENCES call,         -- for a fault, the earliest launch of this kernel
   context_id INTEGER REFERENCES context,
   kind INTEGER NOT NULL,                     -- label 'failure'
   kernel_id INTEGER REFERENCES string,

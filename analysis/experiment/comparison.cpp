@@ -24,10 +24,8 @@ struct Side {
     statistics.add(scope);
     advice.add(scope);
     tables = statistics.tables();
-    succeeded = subject.variant() != nullptr
-                    ? subject.variant()->state == VariantState::measured
-                    : trace.run().exit_code == 0 &&
-                          std::ranges::none_of(advice.findings, &Finding::is_failure);
+    succeeded = subject.variant() != nullptr ? subject.variant()->state == VariantState::measured
+                                             : trace.run().exit_code == 0;
   }
 };
 
@@ -146,9 +144,10 @@ Comparison compare_one(const Subject& before, const Subject& after,
     comparison.notes = {fmt::format("{} did not run to a good end. {}", subject->reference(),
                                     subject->variant() ? subject->variant()->reason : "")};
   }
-  if (comparison.results == Results::different) comparison.speedup.reset();
-  const bool is_worse =
-      (first.succeeded && !second.succeeded) || comparison.results == Results::different;
+  const bool is_worse = (first.succeeded && !second.succeeded) ||
+                        comparison.results == Results::different ||
+                        std::ranges::any_of(comparison.findings_new, &Finding::is_failure);
+  if (is_worse) comparison.speedup.reset();
   comparison.verdict = comparison.speedup ? verdict_of(comparison.speedup->change())
                        : is_worse         ? VariantVerdict::failed
                                           : VariantVerdict::skipped;

@@ -86,7 +86,10 @@ Trace Subject::read() const {
   if (!has_trace())
     throw std::runtime_error(
         fmt::format("{}: never ran, so it has no trace; name another variant", reference()));
-  return variant_ != nullptr ? read_trace(file_, *variant_->traced_run) : read_trace(file_);
+  if (variant_ == nullptr) return read_trace(file_);
+  Trace trace = read_trace(file_, *variant_->traced_run);
+  trace.run().name = fmt::format("{}/{}", outcome_->name, variant_->name);
+  return trace;
 }
 
 Scope Subject::scope(const Trace& trace, const std::optional<std::string>& range) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <sstream>
 
@@ -15,11 +16,8 @@ namespace {
 constexpr std::size_t most_output_lines = 8;
 
 std::string format_factor(double factor) {
-  return fmt::format("{:.{}f}", factor,
-                     factor >= 99.95   ? 0
-                     : factor >= 9.995 ? 1
-                     : factor >= 0.1   ? 2
-                                       : 3);
+  if (factor >= 99.95) return format_count(std::llround(std::min(factor, 1e15)));
+  return fmt::format("{:.{}f}", factor, factor >= 9.995 ? 1 : factor >= 0.1 ? 2 : 3);
 }
 
 std::string format_interval(const Speedup& speedup) {
@@ -140,7 +138,8 @@ std::string describe(const Rerun& rerun) {
   if (!rerun.speedup) {
     const bool ran =
         rerun.verdict != VariantVerdict::failed && rerun.verdict != VariantVerdict::skipped;
-    return fmt::format("{}: {}", rerun.variant, ran ? "runs" : label(rerun.verdict));
+    return fmt::format("{}: {}", rerun.variant,
+                       ran ? "runs without failing" : label(rerun.verdict));
   }
   return fmt::format("{}: {}x ({}), {}, {}", rerun.variant, format_factor(rerun.speedup->expected),
                      format_interval(*rerun.speedup), label(rerun.verdict),

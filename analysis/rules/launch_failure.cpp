@@ -147,7 +147,9 @@ Finding report(const Trace& trace, const std::vector<const Failure*>& failures, 
   if (failure.kind == FailureKind::fault && failure.kernel) {
     finding.evidence.push_back(text("evidence.suspects"));
   }
-  finding.places = {{text("place"), place_of(trace, call.site)}};
+  if (failure.launch && is_certain)
+    finding.places = {{text("launch_place"), place_of(trace, trace[failure.launch].site)}};
+  finding.places.push_back({text("place"), place_of(trace, call.site)});
   finding.figures = {{"need", need}, {"limit", limit}};
   finding.proof = IntervalSet({interval_of(call)});
   return finding;

@@ -9,6 +9,7 @@ void FailureTable::finish(RunBuilder& run, GpuObjects& objects, const CallLinker
     const KernelNeeds& needs = needs_[record.symbol];
     Failure failure{record.demands,
                     calls.find(record.correlation),
+                    calls.find(record.launch_correlation),
                     record.context != 0 ? objects.context(record.context) : Id<Context>(),
                     run.strings.intern(kernel_name(demangle(symbol))),
                     record.kind,

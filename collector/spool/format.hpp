@@ -224,6 +224,7 @@ struct KernelCode {
 struct Failure {
   Demands demands;
   std::uint32_t correlation;
+  std::uint32_t launch_correlation;  // Of a kernel that may have faulted.
   std::uint32_t context;
   TextId symbol;
   FailureKind kind;

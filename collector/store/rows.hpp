@@ -220,6 +220,7 @@ struct ModuleLoad {
 
 struct Failure : Demands {
   Id<Call> call;
+  Id<Call> launch;
   Id<Context> context;
   Id<String> kernel;
   FailureKind kind{};

@@ -287,6 +287,7 @@ struct Table<Failure> {
   static constexpr const char* name = "failure";
   static constexpr std::tuple columns{
       Column{"call_id", &Failure::call},
+      Column{"launch_id", &Failure::launch},
       Column{"context_id", &Failure::context},
       Column{"kernel_id", &Failure::kernel},
       Column{"grid_x", &Failure::grid_x},

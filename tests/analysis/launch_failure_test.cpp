@@ -12,7 +12,7 @@ struct FailedRun : TraceBuilder {
   FailedRun(FailureKind kind, const std::string& error, const Demands& demands) {
     const Id<Call> failed = call(thread(), "cudaCall", 10 * us, us);
     trace[failed].error = strings.intern(error);
-    trace.add(Failure{demands, failed, {1}, strings.intern("solve"), kind, false, false});
+    trace.add(Failure{demands, failed, {}, {1}, strings.intern("solve"), kind, false, false});
   }
 
   std::vector<Finding> findings() const {

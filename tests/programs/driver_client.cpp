@@ -88,6 +88,7 @@ void children(int count) {
 }
 
 void fork_storm(int count) {
+  nvtxMarkA("begin");  // NVTX's own start-up cannot survive a fork, with or without a tool.
   start_cuda();
   const std::jthread busy([](const std::stop_token& stop) {
     while (!stop.stop_requested()) {

@@ -2,7 +2,7 @@ import os
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
-import jax  # noqa: E402
+import jax
 
 step = jax.jit(lambda x: x + 1)
 x = jax.numpy.zeros(1000)

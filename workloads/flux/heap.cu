@@ -29,8 +29,8 @@ std::size_t heap_needed(const Mesh& mesh) {
     doubles = std::max(doubles, to_size(std::min(sweep.pencils, resident_threads)) *
                                     Temporaries::doubles_for(sweep.length));
   }
-  constexpr std::size_t least = 64 << 20;
-  return least + 2 * doubles * sizeof(double);  // The allocator rounds up and fragments.
+  // The allocator rounds up and fragments: with only twice the need, it now and then runs out.
+  return (std::size_t{64} << 20) + 4 * doubles * sizeof(double);
 }
 
 }  // namespace

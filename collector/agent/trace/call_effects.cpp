@@ -38,7 +38,8 @@ void record_effects(const Api& api, const CUpti_CallbackData& data, spool::Call&
     case ApiRole::launch_ex:
       remember_launch(
           api.role, handles,
-          describe_function(handles[api.role == ApiRole::launch ? 0 : 1], data.symbolName));
+          describe_function(handles[api.role == ApiRole::launch ? 0 : 1], data.symbolName),
+          outermost.correlation);
       outermost.awaits_kernel = open_captures.load(std::memory_order_relaxed) <= 0;
       return;
     case ApiRole::instantiate_graph:

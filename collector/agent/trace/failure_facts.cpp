@@ -46,6 +46,7 @@ struct RuntimeLaunch {
 struct RecentLaunch {
   Geometry geometry;
   spool::TextId symbol;
+  std::uint32_t correlation;
 };
 
 struct ThreadHistory {
@@ -78,9 +79,10 @@ void describe_fault(spool::Failure failure) {
   failure.kind = FailureKind::fault;
   std::set<spool::TextId> seen;
   const std::size_t kept = std::min(history.launch_count, history.launches.size());
-  for (std::size_t age = 1; age <= kept; ++age) {
-    const auto& [geometry, symbol] =
+  for (std::size_t age = kept; age > 0; --age) {
+    const auto& [geometry, symbol, correlation] =
         history.launches[(history.launch_count - age) % history.launches.size()];
+    failure.launch_correlation = correlation;
     failure.symbol = symbol;
     failure.demands = demands_of(geometry);
     if (seen.insert(symbol).second) thread_log().add(failure);
@@ -90,10 +92,11 @@ void describe_fault(spool::Failure failure) {
 
 }  // namespace
 
-void remember_launch(ApiRole role, const void* parameters, spool::TextId symbol) {
+void remember_launch(ApiRole role, const void* parameters, spool::TextId symbol,
+                     std::uint32_t correlation) {
   ThreadHistory& thread = history;
   thread.launches[thread.launch_count++ % thread.launches.size()] = {geometry_of(role, parameters),
-                                                                     symbol};
+                                                                     symbol, correlation};
 }
 
 void forget_launches() {
@@ -102,7 +105,7 @@ void forget_launches() {
 
 void describe_failure(ApiRole role, const CUpti_CallbackData& data, int status,
                       std::uint32_t correlation) {
-  spool::Failure failure{{}, correlation, data.contextUid, 0, FailureKind::launch};
+  spool::Failure failure{{}, correlation, 0, data.contextUid, 0, FailureKind::launch};
   if (std::ranges::count(kernel_faults, status) > 0) return describe_fault(failure);
 
   const bool driver_launch = role == ApiRole::launch || role == ApiRole::launch_ex;

@@ -10,7 +10,8 @@ namespace warpwise::agent {
 
 // A kernel that faults is reported by a later call, when the driver answers no more questions.
 // So each thread remembers its latest launches until it has seen them finish.
-void remember_launch(ApiRole role, const void* parameters, spool::TextId symbol);
+void remember_launch(ApiRole role, const void* parameters, spool::TextId symbol,
+                     std::uint32_t correlation);
 void forget_launches();
 
 void describe_failure(ApiRole role, const CUpti_CallbackData& data, int status,
