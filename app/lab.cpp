@@ -37,11 +37,11 @@ std::string why_workloads_cannot_run(const fs::path& programs) {
 fs::path join_files(const std::vector<fs::path>& files, TraceWriter writer) {
   Experiments joined;
   for (const fs::path& file : files) {
-    const Experiments part = read_experiments(file);
+    Experiments part = read_experiments(file);
     const std::uint32_t experiments = joined.all<Experiment>().total();
     const std::uint32_t variants = joined.all<Variant>().total();
     ExperimentRows::for_each([&]<class Row>() {
-      for (Row row : part.all<Row>()) {
+      for (Row& row : part.all<Row>()) {
         if constexpr (std::is_same_v<Row, Variant>) {
           row.experiment.value += experiments;
           if (row.parent) row.parent.value += variants;

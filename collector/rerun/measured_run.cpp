@@ -18,7 +18,7 @@ namespace {
 
 // The loader splits its list at spaces and colons, and knows no quoting.
 std::string preloadable_layer() {
-  const std::string path = layer_library();
+  std::string path = layer_library();
   if (path.find_first_of(" :") == path.npos) return path;
   static const Descriptor kept_open(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
   return fmt::format("/proc/{}/fd/{}", getpid(), kept_open.get());

@@ -19,6 +19,13 @@ bool is_within(const fs::path& inner, const fs::path& outer) {
   return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
+// It holds gigabytes of packages and no results, and does not work from another place.
+bool is_python_environment(const fs::directory_entry& found) {
+  std::error_code ignored;
+  return found.is_directory(ignored) && (fs::exists(found.path() / "pyvenv.cfg", ignored) ||
+                                         fs::exists(found.path() / "conda-meta", ignored));
+}
+
 class Survey {
  public:
   Survey(const fs::path& root, const std::vector<fs::path>& shared) : root_(root), shared_(shared) {
@@ -34,7 +41,7 @@ class Survey {
          fs::directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
       const fs::path name = found.path().filename();
       if (name.extension() == ".warpwise" || name.string().starts_with(".warpwise-")) continue;
-      if (std::ranges::count(shared_, relative / name) > 0) {
+      if (std::ranges::count(shared_, relative / name) > 0 || is_python_environment(found)) {
         contents[relative / name] = {Type::symlink, found.path()};
       } else if (found.is_symlink()) {
         add_link(found.path(), relative / name);
