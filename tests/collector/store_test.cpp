@@ -93,7 +93,7 @@ TEST_CASE("a file to which a user added an index and a table still opens", "[sto
   const Sandbox sandbox;
   query(writable_copy(sandbox),
         "CREATE INDEX mine ON kernel(call_id); CREATE TABLE notes(text); VACUUM");
-  CHECK(same_rows(read_trace(sandbox / "copy.warpwise"), read_recording("flux")));
+  CHECK(same_rows(read_trace(sandbox / "copy.warpwise"), read_trace(recording("flux"))));
 }
 
 }  // namespace
