@@ -4,6 +4,7 @@
 #include "analysis/report/json_report.hpp"
 #include "app/console.hpp"
 #include "app/experiments.hpp"
+#include "collector/import/open_trace.hpp"
 
 namespace warpwise {
 namespace {
@@ -14,7 +15,7 @@ constexpr int exit_slower = 3;
 }  // namespace
 
 int CompareCommand::run() const {
-  const Subject first(before);
+  const Subject first(before, open_trace);
   if (after.empty()) {
     if (first.variant() == nullptr || first.names_a_variant() || fail_if_slower) {
       throw std::runtime_error("name two runs to compare; only an experiment can be shown alone");
@@ -23,7 +24,7 @@ int CompareCommand::run() const {
     return 0;
   }
 
-  const std::vector<Comparison> comparisons = compare(first, Subject(after), range);
+  const std::vector<Comparison> comparisons = compare(first, Subject(after, open_trace), range);
   if (format == Format::json) {
     print(stdout, comparisons_json(comparisons));
   } else {

@@ -1,11 +1,12 @@
 #include "analysis/experiment/subject.hpp"
 #include "app/commands.hpp"
+#include "collector/import/open_trace.hpp"
 
 namespace warpwise {
 
 void Inputs::for_each_scope(const std::function<void(const Scope&)>& visit) const {
   for (const std::string& file : files) {
-    const Subject subject(file);
+    const Subject subject(file, open_trace);
     const Trace trace = subject.read();
     visit(subject.scope(trace, range));
   }

@@ -4,6 +4,8 @@ target_link_libraries(warpwise_store PUBLIC fmt::fmt PRIVATE SQLite::SQLite3 war
 
 add_library(warpwise_collector STATIC
   binary/module_symbols.cpp binary/names.cpp
+  import/call_meanings.cpp import/call_places.cpp import/foreign_tables.cpp import/imported_run.cpp
+  import/json_records.cpp import/kineto.cpp import/nsight.cpp import/open_trace.cpp
   launch/child_process.cpp launch/cupti_search.cpp launch/driver_probe.cpp
   launch/installation.cpp launch/stop_request.cpp launch/temporary_folder.cpp
   record/call_linker.cpp record/failure_table.cpp record/gpu_objects.cpp record/library_code.cpp
@@ -16,8 +18,8 @@ set_source_files_properties(launch/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPWISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwise_collector
   PUBLIC warpwise_store
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdw Threads::Threads
-    tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdw PkgConfig::rapidjson
+    Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 if(TARGET warpwise_cuda_headers)
   add_subdirectory(agent)

@@ -216,6 +216,17 @@ CREATE TABLE memset (
   memory INTEGER NOT NULL                  -- label 'memory'
 );
 
+CREATE TABLE graph_run (
+  -- A whole graph, in an import whose tracer did not look inside it.
+  id INTEGER PRIMARY KEY,
+  start_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  call_id INTEGER REFERENCES call,
+  stream_id INTEGER NOT NULL REFERENCES stream,
+  graph INTEGER NOT NULL,
+  graph_node INTEGER NOT NULL              -- always 0
+);
+
 CREATE TABLE migration (
   -- Unified memory moved by the driver.
   id INTEGER PRIMARY KEY,

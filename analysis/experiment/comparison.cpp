@@ -24,8 +24,9 @@ struct Side {
     statistics.add(scope);
     advice.add(scope);
     tables = statistics.tables();
-    succeeded = subject.variant() != nullptr ? subject.variant()->state == VariantState::measured
-                                             : trace.run().exit_code == 0;
+    succeeded = subject.variant() != nullptr
+                    ? subject.variant()->state == VariantState::measured
+                    : !trace.run().signal && trace.run().exit_code.value_or(0) == 0;
   }
 };
 

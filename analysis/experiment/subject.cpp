@@ -33,10 +33,11 @@ bool descends_from(const Outcome& outcome, const VariantOutcome& variant,
 
 }  // namespace
 
-Subject::Subject(const std::string& reference) {
+Subject::Subject(const std::string& reference, Opener open) : open_(open) {
   const std::size_t end = end_of_file_name(reference);
   file_ = reference.substr(0, end);
-  outcomes_ = std::make_shared<const std::vector<Outcome>>(outcomes_of(read_experiments(file_)));
+  outcomes_ = std::make_shared<const std::vector<Outcome>>(
+      outcomes_of(is_warpwise_file(file_) ? read_experiments(file_) : Experiments()));
   names_a_variant_ = end < reference.size();
   if (names_a_variant_ || !outcomes_->empty())
     choose(reference.substr(std::min(end + 1, reference.size())));
@@ -86,7 +87,7 @@ Trace Subject::read() const {
   if (!has_trace())
     throw std::runtime_error(
         fmt::format("{}: never ran, so it has no trace; name another variant", reference()));
-  if (variant_ == nullptr) return read_trace(file_);
+  if (variant_ == nullptr) return open_ != nullptr ? open_(file_) : read_trace(file_);
   Trace trace = read_trace(file_, *variant_->traced_run);
   trace.run().name = fmt::format("{}/{}", outcome_->name, variant_->name);
   return trace;

@@ -15,7 +15,10 @@ namespace warpwise {
 // A plain trace, or one variant of an experiment: by default the first that was traced.
 class Subject {
  public:
-  explicit Subject(const std::string& reference);
+  using Opener = Trace (*)(const std::filesystem::path&);
+
+  // `open` reads a file without experiments, which may be another tool's.
+  explicit Subject(const std::string& reference, Opener open = nullptr);
 
   const std::filesystem::path& file() const { return file_; }
   const std::vector<Outcome>& outcomes() const { return *outcomes_; }
@@ -44,6 +47,7 @@ class Subject {
   void choose(const std::string& name);
 
   std::filesystem::path file_;
+  Opener open_;
   std::shared_ptr<const std::vector<Outcome>> outcomes_;
   const Outcome* outcome_ = nullptr;
   const VariantOutcome* variant_ = nullptr;

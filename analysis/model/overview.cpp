@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstring>
 #include <map>
 
@@ -60,7 +61,8 @@ void add_recording_faults(const Trace& trace, Overview& overview) {
   for (const Notice& notice : trace.all<Notice>()) overview.notices.push_back(notice.text);
   if (!trace.run().complete) {
     overview.complete = false;
-    overview.notices.push_back(incomplete_notice(trace.run()));
+    // An importer has said so in its own words.
+    if (!is_imported(trace)) overview.notices.push_back(incomplete_notice(trace.run()));
   }
   std::map<std::string_view, std::int64_t> lost;
   for (const Loss& loss : trace.all<Loss>()) lost[loss.cause] += loss.records;
@@ -77,7 +79,7 @@ void Overview::add(const Scope& scope) {
   const Trace& trace = scope.trace();
   std::vector<bool> used(trace.all<Device>().size() + 1);
   for (const Work& work : scope.work()) {
-    ++(work.kind == WorkKind::kernel ? kernels : work.kind == WorkKind::copy ? copies : memsets);
+    ++*std::array{&kernels, &copies, &memsets, &graph_runs}[static_cast<std::size_t>(work.kind)];
     if (work.kind == WorkKind::kernel) kernel_time += work.duration;
     used[device_of(trace, work).value] = true;
   }
@@ -94,6 +96,7 @@ void Overview::add(const Scope& scope) {
     gpu_available += length;
     devices.insert(device.name);
   }
+  imported = imported || is_imported(trace);
   programs.insert(trace.run().name);
   add_recording_faults(trace, *this);
   add_failures(scope, *this);

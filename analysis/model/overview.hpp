@@ -14,6 +14,7 @@ struct Overview {
   Nanos kernel_time = 0;
   std::int64_t copies = 0;  // Migrations included.
   std::int64_t memsets = 0;
+  std::int64_t graph_runs = 0;  // Those whose insides were not traced.
   std::int64_t calls = 0;
   std::int64_t failed_calls = 0;
   Nanos gpu_busy = 0;
@@ -23,6 +24,7 @@ struct Overview {
   Nanos gpu_available = 0;  // The span, once for each GPU that was used.
   std::int64_t lost_records = 0;
   bool complete = true;
+  bool imported = false;
   std::set<std::string> programs;
   std::set<std::string> devices;
   std::vector<std::string> notices;

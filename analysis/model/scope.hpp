@@ -46,4 +46,8 @@ class Scope {
 
 bool was_collected(const Trace& trace, RecordKind kind);
 
+inline bool is_imported(const Trace& trace) {
+  return !trace.run().producer.starts_with("warpwise") && !trace.run().producer.empty();
+}
+
 }  // namespace warpwise

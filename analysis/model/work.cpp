@@ -16,6 +16,7 @@ std::vector<Work> all_work(const Trace& trace) {
   add(trace.all<Kernel>(), WorkKind::kernel);
   add(trace.all<Copy>(), WorkKind::copy);
   add(trace.all<Memset>(), WorkKind::memset);
+  add(trace.all<GraphRun>(), WorkKind::graph);
   if (!std::ranges::is_sorted(work, {}, &Work::start))
     std::ranges::stable_sort(work, {}, &Work::start);
   return work;

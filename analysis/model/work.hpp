@@ -8,9 +8,9 @@
 
 namespace warpwise {
 
-enum class WorkKind : std::uint8_t { kernel, copy, memset };
+enum class WorkKind : std::uint8_t { kernel, copy, memset, graph };
 
-// A kernel, copy or memset, for analyses that treat them alike.
+// A kernel, copy, memset or whole graph, for analyses that treat them alike.
 struct Work {
   Nanos start = 0;
   Nanos duration = 0;

@@ -21,6 +21,7 @@ Json json_of(const Overview& overview) {
             {"kernel_ns", overview.kernel_time},
             {"memcpys", overview.copies},
             {"memsets", overview.memsets},
+            {"graph_runs", overview.graph_runs},
             {"gpu_busy_ns", overview.gpu_busy},
             {"calls", overview.calls},
             {"failed_calls", overview.failed_calls}}}};

@@ -31,7 +31,7 @@ void write_place(Page& page, const BlamedPlace& blamed) {
   }
 }
 
-void write_finding(Page& page, std::size_t rank, const Finding& finding) {
+void write_finding(Page& page, std::size_t rank, const Finding& finding, bool imported) {
   page.line()
       .paragraph(fmt::format("{}. ", rank), fmt::format("{} [{}]", finding.title, finding.rule),
                  Emphasis::strong)
@@ -44,7 +44,10 @@ void write_finding(Page& page, std::size_t rank, const Finding& finding) {
   if (std::ranges::none_of(finding.places, [](const BlamedPlace& blamed) {
         return blamed.place.location.line > 0;
       })) {
-    page.paragraph("     ", "For files and lines, compile the host code with -g and record again.",
+    page.paragraph("     ",
+                   imported
+                       ? "For files and lines, run the program under `warpwise record`."
+                       : "For files and lines, compile the host code with -g and record again.",
                    Emphasis::faint);
   }
   page.line("   Remedy", Emphasis::strong).paragraph("   ", finding.remedy.text);
@@ -78,6 +81,9 @@ void write_overview(Page& page, const Overview& overview) {
       "{}, {}, {} and {}.", count_of(overview.kernels, "kernel", "kernels"),
       count_of(overview.copies, "copy", "copies"), count_of(overview.memsets, "memset", "memsets"),
       count_of(overview.calls, "CUDA call", "CUDA calls"));
+  if (overview.graph_runs > 0)
+    counts += fmt::format(" {} not traced inside.",
+                          count_of(overview.graph_runs, "graph run was", "graph runs were"));
   if (overview.gpu_available > 0) {
     counts +=
         fmt::format(" The GPU was busy for {} of the {} span, as traced.",
@@ -98,7 +104,7 @@ void write_advice(Page& page, const Advice& advice) {
   if (advice.overview.gpu_available == 0 && advice.findings.empty()) return;
   if (advice.findings.empty()) page.line().line("No finding.", Emphasis::strong);
   for (std::size_t i = 0; i < advice.findings.size(); ++i)
-    write_finding(page, i + 1, advice.findings[i]);
+    write_finding(page, i + 1, advice.findings[i], advice.overview.imported);
   if (!advice.ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
   for (const RuledOut& entry : advice.ruled_out)
     page.paragraph("   * ", fmt::format("{}: {}", entry.rule, entry.reason));

@@ -238,7 +238,12 @@ Verdict find_default_stream(const Scope& scope, AdviceText& text) {
     contexts.try_emplace(stream.context.value, trace, concurrent).first->second.add(work);
   }
   std::erase_if(contexts, [](const auto& context) { return !context.second.uses_legacy(); });
-  if (contexts.empty()) return text("ruled_out.unused");
+  if (contexts.empty()) {
+    const bool is_known = std::ranges::all_of(scope.work(), [&](const Work& work) {
+      return trace[work.stream].kind != StreamKind::unknown;
+    });
+    return text(is_known ? "ruled_out.unused" : "ruled_out.unknown");
+  }
 
   const Blocking& worst = std::ranges::max_element(contexts, {}, [](const auto& context) {
                             return std::pair(context.second.recoverable(), context.second.waited);

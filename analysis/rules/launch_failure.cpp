@@ -65,16 +65,19 @@ Diagnosis diagnose_launch(const Failure& failure, const Device& device, std::str
            {"shared_opt_in", failure.dynamic_shared_bytes, dynamic_limit}}) {
     if (candidate.limit > 0 && candidate.need > candidate.limit) return candidate;
   }
-  if (threads == 0 || grid_blocks(failure) == 0) return {"empty"};
+  const bool is_described =
+      (failure.grid_x | failure.grid_y | failure.block_x | failure.block_y) != 0;
+  if (is_described && (threads == 0 || grid_blocks(failure) == 0)) return {"empty"};
   if (is_error(error, "OUT_OF_MEMORY", "MemoryAllocation") && failure.local_bytes > 0) {
     return {"local_reserve", product({failure.local_bytes, thread_slots(device)}),
             failure.free_bytes};
   }
-  if (is_error(error, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge")) {
+  if (is_described &&
+      is_error(error, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge")) {
     return {"cooperative", grid_blocks(failure)};
   }
   if (is_error(error, "NO_BINARY_FOR_GPU", "NoKernelImageForDevice")) return {"architecture"};
-  return {"refused"};
+  return {is_described ? "refused" : "undescribed"};
 }
 
 Diagnosis diagnose_fault(const Failure& failure, const Device& device, std::string_view error) {
@@ -143,7 +146,9 @@ Finding report(const Trace& trace, const std::vector<const Failure*>& failures, 
   Finding finding = text.finding(topic);
   finding.is_failure = true;
   finding.subject = fmt::format("{} {}", topic, trace.text(failure.kernel));
-  finding.evidence = {text(fmt::format("evidence.{}", label(failure.kind)))};
+  const bool is_bare =
+      failure.kind == FailureKind::launch && block_threads(failure) + grid_blocks(failure) == 0;
+  finding.evidence = {text(fmt::format("evidence.{}", is_bare ? "call" : label(failure.kind)))};
   if (failure.kind == FailureKind::fault && failure.kernel) {
     finding.evidence.push_back(text("evidence.suspects"));
   }
@@ -174,7 +179,7 @@ Verdict find_launch_failure(const Scope& scope, AdviceText& text) {
     }
     if (findings.size() == most_findings) break;
   }
-  if (findings.empty()) return text("ruled_out.none");
+  if (findings.empty()) return text(is_imported(trace) ? "ruled_out.imported" : "ruled_out.none");
   return findings;
 }
 

@@ -1,16 +1,10 @@
 #include "collector/record/gpu_objects.hpp"
 
-#include <boost/container_hash/hash.hpp>
 #include <fmt/core.h>
 
 #include "collector/binary/names.hpp"
 
 namespace warpwise {
-
-std::size_t GpuObjects::ShapeHash::operator()(const Shape& shape) const {
-  return boost::hash_value(std::tuple(shape.function.value, shape.grid_x, shape.grid_y,
-                                      shape.grid_z, shape.block_x, shape.dynamic_shared_bytes));
-}
 
 void GpuObjects::describe(const spool::Device& device, const std::string& uuid,
                           std::string_view name) {

@@ -32,9 +32,6 @@ class GpuObjects {
   void finish(const CallLinker& calls);
 
  private:
-  struct ShapeHash {
-    std::size_t operator()(const Shape& shape) const;
-  };
   // Two modules can use one name for different kernels; their registers nearly always differ.
   using FunctionKey = std::pair<spool::TextId, std::int32_t>;
 

@@ -16,9 +16,6 @@ namespace warpwise {
 namespace fs = std::filesystem;
 namespace {
 
-// About a year and a half, which leaves room to add up times without overflow.
-constexpr Nanos longest_time = Nanos{1} << 55;
-
 // References that analyses follow without asking.
 template <class Row>
 bool has_required_references(const Row& row) {
@@ -142,9 +139,16 @@ std::runtime_error refusal(const fs::path& path, std::string_view why) {
   return std::runtime_error(fmt::format("{}: {}", path.string(), why));
 }
 
-// The header answers this even where the rest of the file is damaged.
-void check_header(const fs::path& path) {
+// The header answers these even where the rest of the file is damaged.
+struct Header {
+  std::int64_t application;
+  std::int64_t version;
+};
+
+Header read_header(const fs::path& path) {
   if (fs::is_directory(path)) throw refusal(path, "is a folder; name a trace file in it");
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    throw refusal(path, "is a pipe or a device; save it as a file");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw refusal(path, std::generic_category().message(errno));
   std::array<char, 72> header{};
@@ -154,13 +158,18 @@ void check_header(const fs::path& path) {
     for (std::size_t i = 0; i < 4; ++i) value = value << 8 | (header[offset + i] & 0xff);
     return value;
   };
-  if (big_endian(68) != application_id) {
+  return {big_endian(68), big_endian(60)};
+}
+
+void check_header(const fs::path& path) {
+  const auto [application, version] = read_header(path);
+  if (application != application_id)
     throw refusal(path, "is not a Warpwise trace; make one with `warpwise record -- PROGRAM`");
-  }
-  if (const std::int64_t version = big_endian(60); version > format_version) {
-    throw refusal(path, fmt::format("has format version {}, and this Warpwise reads up to {}; "
-                                    "upgrade Warpwise",
-                                    version, format_version));
+  if (version > format_version) {
+    throw refusal(
+        path,
+        fmt::format("has format version {}, and this Warpwise reads up to {}; upgrade Warpwise",
+                    version, format_version));
   }
 }
 
@@ -176,6 +185,10 @@ void read_tables(const fs::path& path, std::int64_t run, Tables<RowList>& tables
 }
 
 }  // namespace
+
+bool is_warpwise_file(const fs::path& path) {
+  return read_header(path).application == application_id;
+}
 
 Trace read_trace(const fs::path& path, std::uint32_t run) {
   Trace trace;

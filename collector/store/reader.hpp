@@ -6,6 +6,9 @@
 
 namespace warpwise {
 
+// Throws if the file cannot be read at all.
+bool is_warpwise_file(const std::filesystem::path& path);
+
 // Loads one run. Every id, label and time in the result has been checked, so analyses can follow
 // them freely; a file that fails a check is refused with the place of the fault.
 Trace read_trace(const std::filesystem::path& path, std::uint32_t run = 1);

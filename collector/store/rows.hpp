@@ -14,6 +14,9 @@ namespace warpwise {
 
 using Nanos = std::int64_t;
 
+// About a year and a half, which leaves room to add up times without overflow.
+inline constexpr Nanos longest_time = Nanos{1} << 55;
+
 // Counts from 1 within a run; 0 refers to nothing.
 template <class Row>
 struct Id {
@@ -146,6 +149,17 @@ struct Shape {
   friend bool operator==(const Shape&, const Shape&) = default;
 };
 
+struct ShapeHash {
+  std::size_t operator()(const Shape& shape) const {
+    std::size_t hash = shape.function.value;
+    for (const std::int32_t part :
+         {shape.grid_x, shape.grid_y, shape.grid_z, shape.block_x, shape.dynamic_shared_bytes}) {
+      hash = hash * 1'000'003 + static_cast<std::size_t>(part);
+    }
+    return hash;
+  }
+};
+
 // What kernels, copies and memsets have in common.
 struct StreamWork {
   Nanos start = 0;
@@ -171,6 +185,9 @@ struct Memset : StreamWork {
   std::int64_t bytes = 0;
   MemoryKind memory{};
 };
+
+// A whole graph, from a tracer that did not look inside it.
+struct GraphRun : StreamWork {};
 
 struct Migration {
   Nanos start = 0;

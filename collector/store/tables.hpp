@@ -236,6 +236,12 @@ struct Table<Memset> {
 };
 
 template <>
+struct Table<GraphRun> {
+  static constexpr const char* name = "graph_run";
+  static constexpr std::tuple columns = stream_work_columns;
+};
+
+template <>
 struct Table<Migration> {
   static constexpr const char* name = "migration";
   static constexpr std::tuple columns{

@@ -61,12 +61,12 @@ struct RowTypes {
 };
 
 using AllRows = RowTypes<String, Run, Notice, Process, Setting, Capture, Loss, Thread, Site, Call,
-                         Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, Migration,
-                         Allocation, Sync, Range, ModuleLoad, Failure>;
+                         Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, GraphRun,
+                         Migration, Allocation, Sync, Range, ModuleLoad, Failure>;
 
 // The rows that grow with the length of a run and never change once made.
 using EventRows =
-    RowTypes<Call, Kernel, Copy, Memset, Migration, Allocation, Sync, Range, ModuleLoad>;
+    RowTypes<Call, Kernel, Copy, Memset, GraphRun, Migration, Allocation, Sync, Range, ModuleLoad>;
 
 template <class RowList>
 class Tables {

@@ -66,6 +66,7 @@ TEST_CASE("names from a trace stay text in every format", "[app]") {
 TEST_CASE("a mistake gets one line that names it", "[app]") {
   const auto [arguments, message] = GENERATE(table<Command, std::string>({
       {{"advise", "absent.warpwise"}, "absent.warpwise: No such file"},
+      {{"advise", "/dev/null"}, "is a pipe or a device"},
       {{"advise", "."}, "is a folder"},
       {{"stats", source("README.md")}, "not a Warpwise trace"},
       {{"stats", recording("flux:fused"), "--range", "slove"}, "\"solve\""},

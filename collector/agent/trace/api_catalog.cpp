@@ -44,14 +44,6 @@ constexpr std::array device_allocators{"cuMemAlloc", "cuMemAllocManaged", "cuMem
 
 }  // namespace
 
-std::string_view name_as_written(std::string_view name) {
-  if (name.starts_with("__cudaLaunchKernel")) name.remove_prefix(2);
-  name = name.substr(0, name.find('_', 2));
-  // The C++ template that users call forwards to this.
-  if (name == "cudaLaunchKernelExC") name.remove_suffix(1);
-  return name;
-}
-
 ApiRole role_of(std::string_view name) {
   const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
   if (name == "cudaGetDevice" || std::ranges::any_of(ignored_prefixes, begins)) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "collector/binary/api_names.hpp"
+
 namespace warpwise::agent {
 
 enum class ApiRole : std::uint8_t {
@@ -22,9 +24,6 @@ enum class ApiRole : std::uint8_t {
   sync_stream,
   sync_context,
 };
-
-// "cudaMemcpy_ptds_v7000" and "cuMemAlloc_v2" as their callers write them.
-std::string_view name_as_written(std::string_view callback_name);
 
 ApiRole role_of(std::string_view written_name);
 
