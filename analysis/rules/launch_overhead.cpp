@@ -169,17 +169,21 @@ std::vector<BlamedPlace> busiest_lines(const Trace& trace, const StarvedDevice& 
   return places;
 }
 
-// Calls that come about once a launch, such as a sync after each.
+// Calls that come about once a launch, such as a sync after each, and are not instant.
 std::vector<std::string> companion_calls(const Scope& scope, const IntervalSet& stretches,
                                          std::int64_t launches) {
   const Trace& trace = scope.trace();
   std::vector<std::int64_t> counts(trace.all<String>().size() + 1);
+  std::vector<Nanos> times(counts.size());
+  const Nanos noticeable = stretches.length() / 100;
   for (const Call& call : trace.all<Call>()) {
-    if (stretches.find(call.start) != nullptr) ++counts[call.name.value];
+    if (stretches.find(call.start) == nullptr) continue;
+    ++counts[call.name.value];
+    times[call.name.value] += call.duration;
   }
   std::vector<std::string> companions;
   for (std::uint32_t name = 1; name < counts.size(); ++name) {
-    if (counts[name] * 8 >= launches &&
+    if (counts[name] * 8 >= launches && times[name] >= noticeable &&
         trace.text({name}).find("Launch") == std::string_view::npos) {
       companions.push_back(fmt::format("{} {}", format_count(counts[name]), trace.text({name})));
     }

@@ -1,0 +1,206 @@
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+#include <sstream>
+
+#include "analysis/rules/finding.hpp"
+#include "analysis/stats/statistics.hpp"
+#include "collector/import/open_trace.hpp"
+#include "collector/store/reader.hpp"
+#include "collector/store/writer.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
+#include "tests/support/random.hpp"
+
+namespace warpwise::test {
+namespace {
+namespace fs = std::filesystem;
+
+const std::string kineto_trace =
+    R"json({"deviceProperties": [{"id": 0, "name": "Unused"}, {"id": 1, "name": "Card", "numSms": 7}],
+"distributedInfo": {"rank": 3, "pg_config": [{"name": "x", "ranks": [0]}]},
+"traceEvents": [
+{"ph": "X", "cat": "kernel", "name": "void ns::add<4>(float*)", "pid": 1, "tid": 7, "ts": 1700000000000020.001, "dur": 2.5,
+ "args": {"device": 1, "stream": 7, "correlation": 5, "grid": [2, 3, 4], "block": [32, 1, 1], "registers per thread": 16}},
+{"args": {"correlation": 5, "Input Dims": [[1, 2], []]}, "ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 9, "tid": "11", "ts": 1700000000000010, "dur": 5},
+{"ph": "X", "cat": "cpu_op", "name": "aten::addmm", "pid": 9, "tid": 11, "ts": 1700000000000009, "dur": 7},
+{"ph": "X", "cat": "cpu_op", "name": "aten::linear", "pid": 9, "tid": 11, "ts": 1700000000000008, "dur": 9},
+{"ph": "X", "cat": "python_function", "name": "torch/nn/linear.py(5): forward", "pid": 9, "tid": 11, "ts": 1700000000000007, "dur": 11},
+{"ph": "X", "cat": "python_function", "name": "train.py(20): step", "pid": 9, "tid": 11, "ts": 1.7e15, "dur": 40},
+{"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy DtoH (Device -> Pageable)", "pid": 1, "tid": 7, "ts": 1700000000000030, "dur": 1,
+ "args": {"device": 1, "stream": 7, "correlation": 6, "bytes": 8}},
+{"ph": "X", "cat": "kernel", "name": "untimed", "pid": 1, "tid": 7, "ts": 0, "dur": 0},
+{"ph": "X", "cat": "gpu_user_annotation", "name": "no work", "pid": 1, "tid": 7, "ts": 1700000000000020, "dur": 9},
+{"ph": "M", "name": "thread_name", "pid": 9, "tid": 11, "args": {"name": "main"}}]})json";
+
+// Two processes that use the same correlation, in an export that lacks most tables and columns.
+constexpr const char* nsight_export = R"(
+  CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value);
+  INSERT INTO StringIds VALUES(1, 'cudaLaunchKernel_v7000'), (2, 'cuLaunchKernel'), (3, 'step(int)'),
+    (4, 'TOKEN=hunter2'), (5, 'solve(int)'), (6, '/home/x/app'), (7, 'cudaStreamSynchronize_v3020');
+  CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, eventClass, globalTid, correlationId, nameId, returnValue, callchainId);
+  INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES
+    (110, 120, 1, (1 << 24) + 1, 2, 2, 0, NULL), (100, 130, 0, (1 << 24) + 1, 1, 1, 0, NULL),
+    (100, 130, 67, (1 << 24) + 1, 1, 1, 0, 1), (200, 230, 0, (2 << 24) + 2, 2, 1, 0, NULL),
+    (240, 250, 0, (2 << 24) + 2, 3, 1, 701, NULL), (260, 400, 0, (2 << 24) + 2, 4, 7, 0, NULL);
+  CREATE TABLE CUDA_CALLCHAINS(id, stackDepth, symbol, module);
+  INSERT INTO CUDA_CALLCHAINS VALUES(1, 0, 5, 6);
+  CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, globalPid, streamId, contextId, correlationId, demangledName);
+  INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES(150, 160, 1 << 24, 7, 1, 2, 3), (300, 390, 2 << 24, 7, 1, 2, 3);
+  CREATE TABLE TARGET_INFO_CUDA_STREAM(processId, contextId, streamId, flag);
+  INSERT INTO TARGET_INFO_CUDA_STREAM VALUES(1, 1, 7, 3);
+  CREATE TABLE NVTX_EVENTS(start, end, eventType, globalTid, domainId, text);
+  INSERT INTO NVTX_EVENTS VALUES(190, 235, 59, (2 << 24) + 2, 1, 'aten::mul, seq = 4, op_id = 9'),
+    (90, NULL, 59, (1 << 24) + 1, 0, 'open'), (0, NULL, 75, (2 << 24) + 2, 1, 'domain');)";
+
+// Stored and read back, so that the reader's checks and the views apply.
+struct Imported {
+  explicit Imported(const fs::path& original) {
+    TraceWriter writer(sandbox / "imported.warpwise", IfExists::refuse);
+    writer.finish_run(open_trace(original));
+    file = writer.publish();
+    trace = read_trace(file);
+  }
+
+  std::string operator()(const std::string& sql) const { return query(file, sql); }
+
+  Sandbox sandbox;
+  fs::path file;
+  Trace trace;
+};
+
+TEST_CASE("a PyTorch trace keeps its nanoseconds, operators and lines", "[import]") {
+  const Sandbox sandbox;
+  write_file(sandbox / "plain", kineto_trace);
+  write_file(sandbox / "marked", "\xef\xbb\xbf" + kineto_trace);
+  sandbox.run({"sh", "-c", "gzip < plain > packed"});
+  const Imported rows(sandbox / GENERATE("plain", "marked", "packed"));
+  CHECK(rows("SELECT k.name, k.start_ns, k.duration_ns, grid_z, c.pid, file, line, via FROM "
+             "kernels k JOIN calls c ON c.id = call_id") ==
+        "add<4>|20001|2500|4|9|train.py|20|aten::linear");
+  CHECK(rows("SELECT bytes, direction, source, destination, call_id FROM copies") ==
+        "8|device to host|device|pageable|");
+  CHECK(rows("SELECT name, sm_count FROM device") == "Card|7");
+  CHECK(rows("SELECT rank, t.name, origin_unix_ns FROM process, thread t, run") ==
+        "3|main|1700000000000000000");
+  CHECK(rows("SELECT records FROM loss") == "1");
+}
+
+TEST_CASE("an Nsight export is joined within each process, and leaves its environment behind",
+          "[import]") {
+  const Sandbox sandbox;
+  query(sandbox / "export", nsight_export);
+  const Imported rows(sandbox / "export");
+  CHECK(rows("SELECT k.pid, c.name, c.start_ns, function, via, stream_kind FROM kernels k JOIN "
+             "calls c ON c.id = call_id") ==
+        "1|cudaLaunchKernel|10|solve||legacy default\n2|cudaLaunchKernel|110||aten::mul|unknown");
+  CHECK(rows("SELECT count(*) FROM calls") == "4");
+  CHECK(rows("SELECT name, domain, closed FROM ranges") == "aten::mul|domain|1\nopen||0");
+  CHECK(rows("SELECT kind FROM syncs") == "stream sync");
+  CHECK(read_file(rows.file).find("hunter2") == std::string::npos);
+  const auto advice = json_from({"advise", sandbox / "export"});
+  CHECK(advice["findings"][0]["title"] == "A kernel cannot launch: cudaErrorLaunchOutOfResources");
+}
+
+TEST_CASE("a JSON trace cut anywhere gives its whole events, and says so", "[import]") {
+  const Sandbox sandbox;
+  const std::size_t first_event_end = kineto_trace.find("16}}") + 4;
+  for (std::size_t size = first_event_end; size < kineto_trace.size(); ++size) {
+    write_file(sandbox / "cut", kineto_trace.substr(0, size));
+    const Trace trace = open_trace(sandbox / "cut");
+    REQUIRE(trace.all<Kernel>().size() == 1);
+    REQUIRE_THAT(trace.all<Notice>().begin()->text, ContainsSubstring("cut off"));
+  }
+}
+
+TEST_CASE("an export that is cut off gives the rows before the cut", "[import]") {
+  const Sandbox sandbox;
+  query(sandbox / "export", std::string(nsight_export) + R"(
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 9998)
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT 1000 * i, 1000 * i + 5, 1 << 24, 7, 1, 0, 3 FROM n)");
+  fs::resize_file(sandbox / "export", fs::file_size(sandbox / "export") / 2 + 100);
+  const auto report = json_from({"stats", sandbox / "export"});
+  CHECK(report["complete"] == false);
+  CHECK(report["totals"]["kernels"] > 3000);
+  CHECK(report["totals"]["kernels"] < 6000);
+}
+
+TEST_CASE("a damaged trace is refused or analysed, and never trusted", "[import]") {
+  const Sandbox sandbox;
+  query(sandbox / "export", nsight_export);
+  Random random(7);
+  int analysed = 0;
+  for (int round = 0; round < 400; ++round) {
+    std::string bytes = round % 2 == 0 ? kineto_trace : read_file(sandbox / "export");
+    for (int changes = 0; changes < 3;) {
+      char& byte = bytes[random.below(bytes.size())];
+      if (byte == 0) continue;
+      byte =
+          round % 2 == 0 ? "0919-.e\"[}"[random.below(10)] : static_cast<char>(random.below(256));
+      ++changes;
+    }
+    write_file(sandbox / "damaged", bytes);
+    try {
+      open_trace(sandbox / "damaged");
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+    const Imported imported(sandbox / "damaged");
+    Advice().add(Scope(imported.trace));
+    Statistics().add(Scope(imported.trace));
+    ++analysed;
+  }
+  CHECK(analysed > 100);
+}
+
+TEST_CASE("a file that cannot be imported gets its cause", "[import]") {
+  const auto [bytes, message] = GENERATE(table<std::string, std::string>({
+      {"", "is empty"},
+      {R"({"name": "package"})", "no trace events"},
+      {R"({"traceEvents": [{"ph": X}]})", "not valid JSON at byte 24"},
+      {R"({"traceEvents": [{"ph")", "cut off before its first event"},
+      {std::string(100, '['), "nests more than 64"},
+      {"\x1f\x8b\x08 and no more gzip", "gzip"},
+      {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
+      {"NVIDIA Tegra Profiler Report", "nsys export --type sqlite"},
+  }));
+  const Sandbox sandbox;
+  write_file(sandbox / "file", bytes);
+  CHECK_THAT(sandbox.warpwise({"stats", "file"}, {{"PATH", "/absent"}}).err,
+             ContainsSubstring(message));
+}
+
+TEST_CASE("a report is exported by the nsys on the PATH", "[import]") {
+  const Sandbox sandbox;
+  query(sandbox / "export", nsight_export);
+  write_file(sandbox / "report", "NVIDIA Tegra Profiler Report");
+  write_file(sandbox / "nsys", "#!/bin/sh\n/bin/cp export \"$5\"\n");
+  fs::permissions(sandbox / "nsys", fs::perms::owner_all);
+  CHECK_THAT(sandbox.warpwise({"stats", "report"}, {{"PATH", sandbox / ""}}).out,
+             ContainsSubstring("2 kernels"));
+}
+
+TEST_CASE("real traces of other tools give their known totals", "[import]") {
+  const char* corpus = std::getenv("WARPWISE_CORPUS");
+  SKIP_UNLESS(corpus != nullptr, "WARPWISE_CORPUS names no folder of traces");
+  std::ifstream table(fs::path(corpus) / "expected.tsv");
+  std::string line;
+  REQUIRE(std::getline(table, line));
+  while (std::getline(table, line)) {
+    std::istringstream cells(line);
+    std::string name;
+    cells >> name;
+    INFO(name);
+    const auto totals = json_from({"stats", fs::path(corpus) / name})["totals"];
+    for (const char* key : {"kernels", "kernel_ns", "memcpys", "memsets", "gpu_busy_ns"}) {
+      std::int64_t expected = -1;
+      cells >> expected;
+      CHECK(totals[key] == expected);
+    }
+    const Imported imported(fs::path(corpus) / name);
+    CHECK(json_from({"advise", imported.file}) == json_from({"advise", fs::path(corpus) / name}));
+  }
+}
+
+}  // namespace
+}  // namespace warpwise::test
