@@ -83,6 +83,9 @@ ExitStatus VariantRuns::launch(const VariantPlan& variant, Run run) {
                      failure.status.timed_out ? "took too long" : describe_end(failure.status)));
   } catch (const CannotRun& error) {
     fail(fmt::format("Warpwise {}.", error.what()));
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail(fmt::format("Its folder could not be prepared: {} at {}.", error.code().message(),
+                     error.path1().filename().string()));
   }
 }
 

@@ -175,15 +175,6 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace
-}  // namespace warpwise
-
-// Lets the parser keep the input in registers.
-template <>
-struct rapidjson::StreamTraits<warpwise::Input> {
-  enum { copyOptimization = 1 };  // NOLINT(readability-identifier-naming)
-};
-
-namespace warpwise {
 
 bool read_json_records(const std::filesystem::path& path, const JsonRecordSink& sink) {
   Blocks blocks(path);

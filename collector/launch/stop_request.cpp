@@ -8,16 +8,21 @@ namespace {
 
 std::atomic<int> request;
 
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 }  // namespace
 
 void catch_stop_signals() {
   for (const int signal : stop_signals) {
-    if (std::signal(signal, note_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+    if (!is_ignored(signal)) std::signal(signal, note_signal);
   }
 }
 
 void note_signal(int signal) {
-  if (std::ranges::count(stop_signals, signal) > 0) request = signal;
+  if (std::ranges::count(stop_signals, signal) > 0 && !is_ignored(signal)) request = signal;
 }
 
 int stop_signal() {

@@ -11,7 +11,7 @@ inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 // From now on these signals only set the request. Ones that were ignored stay so.
 void catch_stop_signals();
 
-// Ignores any other signal.
+// Any other signal, and one that we were told to ignore as by nohup, is no request.
 void note_signal(int signal);
 
 // 0 while there is no request.

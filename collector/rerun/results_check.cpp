@@ -30,8 +30,14 @@ std::string OutputCheck::describe() const {
 }
 
 void OutputCheck::before_run(const fs::path& folder) {
-  for (const DeclaredFile& file : declared_.files)
-    times_before_[file.path] = time_if_present(folder / file.path);
+  // Some file systems count in whole seconds, and would give a file written again the same time.
+  const fs::file_time_type long_enough_ago =
+      fs::file_time_type::clock::now() - std::chrono::seconds(3);
+  for (const DeclaredFile& file : declared_.files) {
+    const fs::path path = folder / file.path;
+    if (time_if_present(path) > long_enough_ago) fs::last_write_time(path, long_enough_ago);
+    times_before_[file.path] = time_if_present(path);
+  }
 }
 
 Judgement OutputCheck::after_run(const fs::path& folder, const fs::path& standard_output) {

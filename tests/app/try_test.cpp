@@ -214,6 +214,13 @@ TEST_CASE("Ctrl-C keeps what was measured", "[try]") {
   CHECK(tried["stopper"].speedup);
 }
 
+TEST_CASE("under nohup an experiment outlasts a hang-up", "[try]") {
+  CHECK(Sandbox()
+            .run({"nohup", built("bin/warpwise"), "try", "--budget", "0", "--", "sh", "-c",
+                  "kill -HUP $PPID"})
+            .status.succeeded());
+}
+
 TEST_CASE("a shared or throttled GPU is reported", "[try]") {
   const auto notices = [](const std::string& variable, const std::string& value) {
     Environment environment = fake_driver();
