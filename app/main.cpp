@@ -154,7 +154,7 @@ class CommandLine {
       if (!words_.empty() && words_.front() == name) command->command = take_program();
       app.prefix_command();
     }
-    app.callback([this, command, &app] {
+    app.callback([&, command] {
       if constexpr (requires { command->command; }) complete_program(app, command->command);
       if constexpr (std::is_same_v<Command, RecordCommand>) {
         if (command->command.empty()) throw CLI::RequiredError("A program, after --,");

@@ -73,7 +73,7 @@ void contend(TraceBuilder& made, std::int32_t blocks) {
   const auto shape = made.shape("job", blocks);
   const auto site = made.site("jobs.cu", 7);
   for (Nanos turn = 0; turn < 20; ++turn) {
-    const auto thread = threads.at(turn % 2);
+    const auto thread = turn % 2 == 0 ? threads[0] : threads[1];
     const Nanos issued = turn * 100 * us;
     made.kernel(made.call(thread, "cudaLaunchKernel", issued, 4 * us, site), stream, shape,
                 issued + 100 * us, 100 * us);
@@ -104,8 +104,9 @@ TEST_CASE("default-stream is ruled out when threads hand work to each other", "[
   const auto stream = made.stream(StreamKind::legacy);
   const auto shape = made.shape("layer");
   for (Nanos i = 0; i < 40; ++i) {
-    made.kernel(made.call(threads.at(i / 10 % 2), "cudaLaunchKernel", i * 5 * us, 4 * us), stream,
-                shape, (i + 1) * 100 * us, 100 * us);
+    made.kernel(made.call(i / 10 % 2 == 0 ? threads[0] : threads[1], "cudaLaunchKernel", i * 5 * us,
+                          4 * us),
+                stream, shape, (i + 1) * 100 * us, 100 * us);
   }
   CHECK(findings_of(made, "default-stream").empty());
 }
