@@ -8,7 +8,6 @@
 #include "analysis/report/json_report.hpp"
 #include "app/console.hpp"
 #include "app/experiment_runner.hpp"
-#include "collector/launch/child_process.hpp"
 #include "collector/launch/installation.hpp"
 #include "collector/launch/stop_request.hpp"
 
@@ -53,7 +52,8 @@ void write_experiment(Page& page, const Subject& file, const Outcome& outcome, b
 
 }  // namespace
 
-void print_experiments(const std::vector<fs::path>& files, Format format, bool recorded) {
+std::vector<Outcome> print_experiments(const std::vector<fs::path>& files, Format format,
+                                       bool recorded) {
   Page page = page_for(stdout, 120);
   std::vector<Outcome> outcomes;
   for (const fs::path& path : files) {
@@ -65,6 +65,7 @@ void print_experiments(const std::vector<fs::path>& files, Format format, bool r
     }
   }
   print(stdout, format == Format::json ? experiments_json(outcomes, files, recorded) : page.text());
+  return outcomes;
 }
 
 int run_experiments(std::vector<Plan> plans, const std::string& default_name,
@@ -80,15 +81,12 @@ int run_experiments(std::vector<Plan> plans, const std::string& default_name,
   }
   const fs::path file = runner.publish();
   tell("saved in " + file.string());
-  print_experiments({file}, options.format, false);
+  const std::vector<Outcome> outcomes = print_experiments({file}, options.format, false);
   if (stop_signal() != 0) return 128 + stop_signal();
-  const Subject saved(file);
-  return std::ranges::all_of(saved.outcomes(),
-                             [](const Outcome& outcome) {
-                               return outcome.variants.front().verdict == VariantVerdict::baseline;
-                             })
-             ? 0
-             : 1;
+  const auto kept_its_baseline = [](const Outcome& outcome) {
+    return outcome.variants.front().verdict == VariantVerdict::baseline;
+  };
+  return std::ranges::all_of(outcomes, kept_its_baseline) ? 0 : 1;
 }
 
 }  // namespace warpwise

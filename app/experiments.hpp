@@ -1,6 +1,7 @@
 // What `try` and `lab` share.
 #pragma once
 
+#include "analysis/experiment/outcome.hpp"
 #include "app/commands.hpp"
 #include "collector/rerun/plan.hpp"
 
@@ -10,8 +11,8 @@ namespace warpwise {
 int run_experiments(std::vector<Plan> plans, const std::string& default_name,
                     const ExperimentOptions& options);
 
-// `recorded` marks them as measured on another machine.
-void print_experiments(const std::vector<std::filesystem::path>& files, Format format,
-                       bool recorded);
+// Returns what it printed. `recorded` marks them as measured on another machine.
+std::vector<Outcome> print_experiments(const std::vector<std::filesystem::path>& files,
+                                       Format format, bool recorded);
 
 }  // namespace warpwise

@@ -87,8 +87,4 @@ Scope Scope::of_range(const Trace& trace, const std::string& name) {
   return {trace, IntervalSet(std::move(windows))};
 }
 
-bool was_collected(const Trace& trace, RecordKind kind) {
-  return std::ranges::count(trace.all<Capture>(), kind, &Capture::kind) > 0;
-}
-
 }  // namespace warpwise

@@ -44,8 +44,6 @@ class Scope {
   std::vector<Nanos> pauses_;
 };
 
-bool was_collected(const Trace& trace, RecordKind kind);
-
 inline bool is_imported(const Trace& trace) {
   return !trace.run().producer.starts_with("warpwise") && !trace.run().producer.empty();
 }

@@ -39,6 +39,11 @@ std::int64_t grid_blocks(const Failure& failure) {
   return product({failure.grid_x, failure.grid_y, failure.grid_z});
 }
 
+// An import knows that a launch failed, but not what it asked for.
+bool is_described(const Failure& failure) {
+  return (failure.grid_x | failure.grid_y | failure.block_x | failure.block_y) != 0;
+}
+
 // Whichever of the driver and the runtime named the error.
 bool is_error(std::string_view error, std::string_view driver, std::string_view runtime) {
   return error.ends_with(driver) || error.ends_with(runtime);
@@ -65,19 +70,17 @@ Diagnosis diagnose_launch(const Failure& failure, const Device& device, std::str
            {"shared_opt_in", failure.dynamic_shared_bytes, dynamic_limit}}) {
     if (candidate.limit > 0 && candidate.need > candidate.limit) return candidate;
   }
-  const bool is_described =
-      (failure.grid_x | failure.grid_y | failure.block_x | failure.block_y) != 0;
-  if (is_described && (threads == 0 || grid_blocks(failure) == 0)) return {"empty"};
+  if (is_described(failure) && (threads == 0 || grid_blocks(failure) == 0)) return {"empty"};
   if (is_error(error, "OUT_OF_MEMORY", "MemoryAllocation") && failure.local_bytes > 0) {
     return {"local_reserve", product({failure.local_bytes, thread_slots(device)}),
             failure.free_bytes};
   }
-  if (is_described &&
+  if (is_described(failure) &&
       is_error(error, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge")) {
     return {"cooperative", grid_blocks(failure)};
   }
   if (is_error(error, "NO_BINARY_FOR_GPU", "NoKernelImageForDevice")) return {"architecture"};
-  return {is_described ? "refused" : "undescribed"};
+  return {is_described(failure) ? "refused" : "undescribed"};
 }
 
 Diagnosis diagnose_fault(const Failure& failure, const Device& device, std::string_view error) {
@@ -146,8 +149,7 @@ Finding report(const Trace& trace, const std::vector<const Failure*>& failures, 
   Finding finding = text.finding(topic);
   finding.is_failure = true;
   finding.subject = fmt::format("{} {}", topic, trace.text(failure.kernel));
-  const bool is_bare =
-      failure.kind == FailureKind::launch && block_threads(failure) + grid_blocks(failure) == 0;
+  const bool is_bare = failure.kind == FailureKind::launch && !is_described(failure);
   finding.evidence = {text(fmt::format("evidence.{}", is_bare ? "call" : label(failure.kind)))};
   if (failure.kind == FailureKind::fault && failure.kernel) {
     finding.evidence.push_back(text("evidence.suspects"));

@@ -11,7 +11,7 @@
 namespace warpwise {
 namespace {
 
-// Half of what a trace may hold, since the first event need not be the earliest.
+// Times may lie this far on either side of the first event, and last as long again.
 constexpr Nanos farthest_time = longest_time / 4;
 
 // PyTorch appends a serial number and more to each operator that it reports through NVTX.

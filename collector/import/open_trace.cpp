@@ -35,9 +35,8 @@ Trace convert_report(const fs::path& path, const std::string& name) {
   launch.input = "/dev/null";
   launch.output = launch.errors = folder.path() / "log";
   try {
-    ChildProcess child(launch);
-    while (!child.status()) child.wait(std::chrono::seconds(1));
-    if (child.status()->succeeded() && fs::exists(exported)) return import_nsight(exported, name);
+    if (ChildProcess(launch).wait_for_exit().succeeded() && fs::exists(exported))
+      return import_nsight(exported, name);
   } catch (const CannotRun&) {
     throw std::runtime_error(
         "is an Nsight Systems report, and nsys is not on the PATH; where it is, run `nsys export "

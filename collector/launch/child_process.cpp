@@ -152,6 +152,11 @@ void ChildProcess::enforce_limit() {
   if (status_) status_->timed_out = timed_out_;
 }
 
+ExitStatus ChildProcess::wait_for_exit() {
+  while (!status_) wait(std::chrono::seconds(1));
+  return *status_;
+}
+
 ExitStatus ChildProcess::wait_for_group() {
   while (!status_ || has_descendants_in_group()) wait(std::chrono::milliseconds(50));
   return *status_;

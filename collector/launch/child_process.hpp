@@ -54,6 +54,8 @@ class ChildProcess {
 
   const std::optional<ExitStatus>& status() const { return status_; }
 
+  ExitStatus wait_for_exit();
+
   // Until the program, and what it has left running in its group, have ended.
   ExitStatus wait_for_group();
 

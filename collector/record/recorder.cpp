@@ -108,7 +108,7 @@ ExitStatus record_run(Launch launch, const RecordOptions& options, TraceWriter& 
     }
   } catch (const std::exception&) {
     spool_folder.reset();  // Without their folder, the agents stop writing.
-    while (!child.status()) child.wait(1s);
+    child.wait_for_exit();
     throw;
   }
   spools.finish();

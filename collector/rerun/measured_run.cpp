@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 
 #include "collector/launch/installation.hpp"
 #include "collector/launch/mapped_file.hpp"
@@ -13,7 +12,6 @@
 
 namespace warpwise {
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 namespace {
 
 // The loader splits its list at spaces and colons, and knows no quoting.

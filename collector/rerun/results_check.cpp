@@ -72,8 +72,7 @@ Judgement OutputCheck::after_run(const fs::path& folder, const fs::path& standar
 }
 
 ReadbackCoverage::ReadbackCoverage(const Trace& trace)
-    : has_copy_records_(
-          std::ranges::count(trace.all<Capture>(), RecordKind::copies, &Capture::kind) > 0),
+    : has_copy_records_(was_collected(trace, RecordKind::copies)),
       uses_managed_memory_(!trace.all<Migration>().empty() ||
                            std::ranges::count(trace.all<Allocation>(), MemoryKind::managed,
                                               &Allocation::memory) > 0) {

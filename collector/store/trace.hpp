@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
@@ -107,5 +108,9 @@ class Trace : public Tables<AllRows> {
     return id ? std::string_view((*this)[id].text) : std::string_view();
   }
 };
+
+inline bool was_collected(const Trace& trace, RecordKind kind) {
+  return std::ranges::count(trace.all<Capture>(), kind, &Capture::kind) > 0;
+}
 
 }  // namespace warpwise

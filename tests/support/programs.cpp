@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 fs::path built(const std::string& relative) {
-  return this_program().parent_path().parent_path() / relative;
+  return installed(relative);
 }
 
 // Relative to the build, so that both can be moved to a machine with a GPU.
