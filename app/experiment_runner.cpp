@@ -197,7 +197,8 @@ class ExperimentRunner::Session {
                            contestant.row.traced_run, plan.name, plan.description, plan.build,
                            contestant.row.state, results, reason, contestant.row.output});
       ids[plan.name] = id;
-      for (const std::string& rule : plan.rules) rows.add(VariantRule{id, rule});
+      for (const std::string& rule : plan.rules)
+        rows.add(VariantRule{id, rule, !plan.has_own_remedy});
       for (const auto& [path, text] : plan.sources) rows.add(VariantSource{id, path, text});
       for (Timing timing : contestant.timings) {
         timing.variant = id;

@@ -5,7 +5,7 @@
 #include "analysis/report/text_report.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "collector/record/recorder.hpp"
+#include "collector/calibrate/calibration.hpp"
 #include "collector/store/reader.hpp"
 
 namespace warpwise {
@@ -30,7 +30,8 @@ int RecordCommand::run() const {
   const std::string name = program_name(command);
   const fs::path& output = destination.output;
   TraceWriter writer = destination.open(name);
-  const ExitStatus status = record_run({command}, {name, destination.anonymous, tell}, writer);
+  const ExitStatus status =
+      record_run({command}, {name, destination.anonymous, tell, cached_costs(tell)}, writer);
   const fs::path file = writer.publish();
   if (!output.empty() && file != output) {
     tell(fmt::format("{} appeared during the run, so the trace is in {}", output.string(),

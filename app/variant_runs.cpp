@@ -7,8 +7,8 @@
 
 #include "analysis/model/units.hpp"
 #include "analysis/rules/finding.hpp"
+#include "collector/calibrate/calibration.hpp"
 #include "collector/launch/stop_request.hpp"
-#include "collector/record/recorder.hpp"
 #include "collector/spool/vital_calls.hpp"
 #include "collector/store/reader.hpp"
 
@@ -114,6 +114,7 @@ void VariantRuns::trace(const VariantPlan& variant, bool anonymous,
   const TemporaryFolder folder;
   TraceWriter writer(folder.path() / "run.warpwise", IfExists::refuse);
   RecordOptions options{variant.name, anonymous};
+  options.costs_of = cached_costs([](std::string_view) {});
   options.as_asked = Launch{variant.command, {}, workspace_.original()};
   const ExitStatus status =
       launch(variant, [&](const Launch& run) { return record_run(run, options, writer); });

@@ -3,7 +3,7 @@ add_library(warpwise_store STATIC
 target_link_libraries(warpwise_store PUBLIC fmt::fmt PRIVATE SQLite::SQLite3 warpwise_resources)
 
 add_library(warpwise_collector STATIC
-  binary/module_symbols.cpp binary/names.cpp
+  binary/module_symbols.cpp binary/names.cpp calibrate/calibration.cpp
   import/call_meanings.cpp import/call_places.cpp import/foreign_tables.cpp import/imported_run.cpp
   import/json_records.cpp import/kineto.cpp import/nsight.cpp import/open_trace.cpp
   launch/child_process.cpp launch/cupti_search.cpp launch/driver_probe.cpp
@@ -23,4 +23,12 @@ target_link_libraries(warpwise_collector
 
 if(TARGET warpwise_cuda_headers)
   add_subdirectory(agent)
+endif()
+
+if(CMAKE_CUDA_COMPILER AND WARPWISE_CUDA)
+  add_executable(probes calibrate/probe_kernels.cu calibrate/probes.cpp)
+  target_link_libraries(probes PRIVATE CUDA::cudart_static fmt::fmt-header-only Threads::Threads)
+  set_target_properties(probes PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/warpwise CUDA_RUNTIME_LIBRARY Static)
+  install(TARGETS probes RUNTIME DESTINATION libexec/warpwise)
 endif()

@@ -137,6 +137,15 @@ CREATE TABLE device (
   fp32_per_fp64 INTEGER NOT NULL
 );
 
+CREATE TABLE cost (
+  -- The calibration of the recording machine: one basic operation, without and with the tracer.
+  id INTEGER PRIMARY KEY,
+  device_id INTEGER NOT NULL REFERENCES device,
+  probe INTEGER NOT NULL,               -- label 'probe'
+  bare_ns INTEGER NOT NULL,
+  traced_ns INTEGER NOT NULL
+);
+
 CREATE TABLE context (
   id INTEGER PRIMARY KEY,
   process_id INTEGER NOT NULL REFERENCES process,
@@ -341,7 +350,8 @@ CREATE TABLE variant_rule (
   -- The findings that a variant is meant to remove.
   id INTEGER PRIMARY KEY,
   variant_id INTEGER NOT NULL REFERENCES variant,
-  rule TEXT NOT NULL
+  rule TEXT NOT NULL,
+  by_remedy INTEGER NOT NULL                 -- 1 if it follows the remedy, whose gain is predicted
 );
 
 CREATE TABLE variant_source (
@@ -443,6 +453,11 @@ SELECT m.id, p.run_id AS run, p.pid, x.device_id AS device, m.time_ns, m.bytes, 
   c.name, c.duration_ns
 FROM module_load m JOIN context x ON x.id = m.context_id JOIN process p ON p.id = x.process_id
   LEFT JOIN calls c ON c.id = m.call_id;
+
+CREATE VIEW costs AS
+SELECT c.id, d.run_id AS run, c.device_id AS device,
+  (SELECT text FROM label WHERE type = 'probe' AND value = c.probe) AS probe, c.bare_ns, c.traced_ns
+FROM cost c JOIN device d ON d.id = c.device_id;
 
 CREATE VIEW timings AS
 SELECT t.id, e.name AS experiment, v.name AS variant, v.run_id AS run, t.span_ns, t.process_ns,

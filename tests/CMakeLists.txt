@@ -35,6 +35,8 @@ if(TARGET warpwise-agent)
   target_link_libraries(recorder-bench PRIVATE warpwise_test_support)
   add_executable(verdict-bench bench/verdict_bench.cpp)
   target_link_libraries(verdict-bench PRIVATE warpwise_test_support)
+  add_executable(accuracy-bench bench/accuracy_bench.cpp)
+  target_link_libraries(accuracy-bench PRIVATE warpwise_test_support tomlplusplus::tomlplusplus)
 endif()
 
 catch_discover_tests(warpwise-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

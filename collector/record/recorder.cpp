@@ -64,6 +64,25 @@ void explain_empty_trace(RunBuilder& builder) {
           : fmt::format("No CUDA call was recorded. {}", driver.fault));
 }
 
+// Only of the GPUs that ran something.
+void add_costs(RunBuilder& builder, const CostSource& costs_of) {
+  Trace& trace = builder.trace;
+  std::map<Id<Device>, int> driver_versions;
+  for (const Stream& stream : trace.all<Stream>()) {
+    const Context& context = trace[stream.context];
+    driver_versions[context.device] = trace[context.process].driver_version;
+  }
+  for (const auto& [uuid, device] : builder.devices()) {
+    if (!driver_versions.contains(device) ||
+        trace.all<Kernel>().total() + trace.all<Copy>().total() == 0)
+      continue;
+    for (Cost cost : costs_of({uuid, driver_versions[device]})) {
+      cost.device = device;
+      trace.add(cost);
+    }
+  }
+}
+
 // A program may leave its GPU work to children that outlive it. Daemons are not waited for.
 void follow(ChildProcess& child, SpoolFollower& spools, const std::function<bool()>& advance,
             const RecordOptions& options) {
@@ -100,21 +119,23 @@ ExitStatus record_run(Launch launch, const RecordOptions& options, TraceWriter& 
     return more;
   };
 
-  ChildProcess child(launch);
+  std::optional<ChildProcess> child(std::in_place, launch);
   try {
-    follow(child, spools, advance, options);
+    follow(*child, spools, advance, options);
     run.duration = builder.since_origin(spool::now());
     while (advance()) {
     }
   } catch (const std::exception&) {
     spool_folder.reset();  // Without their folder, the agents stop writing.
-    child.wait_for_exit();
+    child->wait_for_exit();
     throw;
   }
   spools.finish();
   explain_empty_trace(builder);
 
-  const ExitStatus status = *child.status();
+  const ExitStatus status = *child->status();
+  child.reset();  // Calibration has children of its own.
+  if (options.costs_of && !status.signalled) add_costs(builder, options.costs_of);
   (status.signalled ? run.signal : run.exit_code) = status.number;
   run.complete =
       !status.signalled && std::ranges::all_of(builder.trace.all<Process>(), &Process::complete);

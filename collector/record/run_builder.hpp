@@ -22,6 +22,7 @@ class RunBuilder {
 
   // Processes number GPUs differently, so a device is known by its UUID.
   Id<Device> device(const std::string& uuid, std::string_view name, const DeviceLimits& limits);
+  const std::map<std::string, Id<Device>>& devices() const { return devices_; }
 
   // A sentence that many processes say is kept once.
   void add_notice(std::string_view text);

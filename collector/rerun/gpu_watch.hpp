@@ -17,6 +17,8 @@ class GpuWatch {
   // To be called right after each timed run, with the UUIDs of its GPUs.
   void judge(const std::set<std::string>& gpus, Timing& timing);
 
+  bool is_in_use(const std::string& uuid) const { return read(uuid).has_processes; }
+
   // Runs that are not timed must not count against the next one.
   void before_run();
 

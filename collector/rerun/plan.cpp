@@ -144,7 +144,7 @@ class VariantReader {
 
   void add(const toml::node& node, const std::string& default_name) {
     const TomlTable table(node, {"name", "description", "args", "env", "build", "command", "sweep",
-                                 "parent", "rules", "sources"});
+                                 "parent", "rules", "own_remedy", "sources"});
     VariantPlan pattern = read_pattern(table);
     if (pattern.name.empty() && table.entries("sweep").empty()) pattern.name = default_name;
     for (VariantPlan& variant : sweep(pattern, table)) {
@@ -190,6 +190,7 @@ class VariantReader {
                                            fmt::join(known_rules_, ", ")));
       }
     }
+    variant.has_own_remedy = table.flag("own_remedy");
     for (const toml::node* source : items_of(table.find("sources"))) {
       const fs::path path = folder_ / word_of(*source);
       if (!fs::is_regular_file(path) || fs::file_size(path) > largest_file) {

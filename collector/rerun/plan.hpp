@@ -20,6 +20,7 @@ struct VariantPlan {
   std::map<std::string, std::string> environment;
   std::string build;
   std::vector<std::string> rules;
+  bool has_own_remedy = false;  // It removes them in another way than the advice says.
   std::vector<std::pair<std::string, std::string>> sources;  // Paths as written, and their text.
 };
 

@@ -31,6 +31,7 @@ struct Variant {
 struct VariantRule {
   Id<Variant> variant;
   std::string rule;
+  bool by_remedy = true;
 };
 
 struct VariantSource {

@@ -41,7 +41,8 @@ template <>
 struct Table<VariantRule> {
   static constexpr const char* name = "variant_rule";
   static constexpr std::tuple columns{Column{"variant_id", &VariantRule::variant},
-                                      Column{"rule", &VariantRule::rule}};
+                                      Column{"rule", &VariantRule::rule},
+                                      Column{"by_remedy", &VariantRule::by_remedy}};
 };
 
 template <>

@@ -28,6 +28,27 @@ enum class RecordKind : std::uint8_t {
   modules
 };
 
+// What calibration times. docs/predictions.md says how.
+enum class Probe : std::uint8_t {
+  call,
+  launch,
+  queued_kernel,
+  round_trip,
+  empty_kernel,
+  graph_launch,
+  graph_kernel,
+  copy_call,
+  queued_copy,
+  copy_round_trip,
+  upload,
+  download,
+  both_ways,
+  contended_launch,
+  contended_pageable_copy
+};
+inline constexpr std::int64_t probed_bytes = 16 << 20;       // Of the large copies.
+inline constexpr std::int64_t probed_kernel_time = 200'000;  // Before each contended copy.
+
 template <class Kind>
 struct Labels;
 
@@ -87,6 +108,26 @@ struct Labels<RecordKind> {
   static constexpr std::string_view type = "record";
   static constexpr std::array texts{"calls", "sites",      "kernels", "copies", "allocations",
                                     "syncs", "migrations", "ranges",  "modules"};
+};
+
+template <>
+struct Labels<Probe> {
+  static constexpr std::string_view type = "probe";
+  static constexpr std::array texts{"call",
+                                    "launch",
+                                    "queued kernel",
+                                    "round trip",
+                                    "empty kernel",
+                                    "graph launch",
+                                    "graph kernel",
+                                    "copy call",
+                                    "queued copy",
+                                    "copy round trip",
+                                    "upload",
+                                    "download",
+                                    "both ways",
+                                    "contended launch",
+                                    "contended pageable copy"};
 };
 
 template <class Kind>

@@ -47,6 +47,10 @@ bool is_sound(const Row& row, Id<Row> id) {
   if constexpr (std::is_same_v<Row, Variant>) {
     if (row.parent.value >= id.value) return false;
   }
+  if constexpr (std::is_same_v<Row, Cost>) {
+    if (std::min(row.bare, row.traced) < 0 || std::max(row.bare, row.traced) > 1'000'000'000)
+      return false;
+  }
   if constexpr (std::is_same_v<Row, Timing>) {
     if (row.whole <= 0 || row.span.value_or(1) <= 0) return false;
   }

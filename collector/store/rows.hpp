@@ -110,6 +110,13 @@ struct Device : DeviceLimits {
   std::string uuid;
 };
 
+struct Cost {
+  Id<Device> device;
+  Probe probe{};
+  Nanos bare = 0;
+  Nanos traced = 0;
+};
+
 struct Context {
   Id<Process> process;
   Id<Device> device;

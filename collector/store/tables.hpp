@@ -169,6 +169,14 @@ struct Table<Device> {
 };
 
 template <>
+struct Table<Cost> {
+  static constexpr const char* name = "cost";
+  static constexpr std::tuple columns{Column{"device_id", &Cost::device},
+                                      Column{"probe", &Cost::probe}, Column{"bare_ns", &Cost::bare},
+                                      Column{"traced_ns", &Cost::traced}};
+};
+
+template <>
 struct Table<Context> {
   static constexpr const char* name = "context";
   static constexpr std::tuple columns{

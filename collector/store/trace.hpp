@@ -62,8 +62,8 @@ struct RowTypes {
 };
 
 using AllRows = RowTypes<String, Run, Notice, Process, Setting, Capture, Loss, Thread, Site, Call,
-                         Device, Context, Stream, Function, Shape, Kernel, Copy, Memset, GraphRun,
-                         Migration, Allocation, Sync, Range, ModuleLoad, Failure>;
+                         Device, Cost, Context, Stream, Function, Shape, Kernel, Copy, Memset,
+                         GraphRun, Migration, Allocation, Sync, Range, ModuleLoad, Failure>;
 
 // The rows that grow with the length of a run and never change once made.
 using EventRows =

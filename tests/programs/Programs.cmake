@@ -39,11 +39,25 @@ add_cuda_program(tiny-launches bench/tiny_launches.cu Static)
 
 find_program(WARPWISE_GFORTRAN gfortran)
 find_program(WARPWISE_NVPTX_OFFLOAD nvptx-none-as)
-if(WARPWISE_GFORTRAN AND WARPWISE_NVPTX_OFFLOAD)
-  add_custom_command(OUTPUT openacc-loop DEPENDS programs/openacc_loop.f90
+
+add_library(fortran-ranges STATIC bench/pairs/ranges.cpp)
+target_link_libraries(fortran-ranges PRIVATE warpwise_cuda_headers)
+
+function(add_openacc_program name source)
+  if(NOT WARPWISE_GFORTRAN OR NOT WARPWISE_NVPTX_OFFLOAD)
+    return()
+  endif()
+  add_custom_command(OUTPUT ${name} DEPENDS ${source} fortran-ranges
     COMMAND ${WARPWISE_GFORTRAN} -O2 -g -fopenacc -foffload=nvptx-none
       -foffload-options=-misa=sm_80 -fcf-protection=none -fno-stack-protector -no-pie
       -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
-      ${CMAKE_CURRENT_SOURCE_DIR}/programs/openacc_loop.f90 -o openacc-loop)
-  add_custom_target(openacc-program ALL DEPENDS openacc-loop)
-endif()
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source} $<TARGET_FILE:fortran-ranges> -o ${name})
+  add_custom_target(${name}-program ALL DEPENDS ${name})
+endfunction()
+add_openacc_program(openacc-loop programs/openacc_loop.f90)
+
+foreach(set known)
+  add_cuda_program(${set}-cuda bench/pairs/${set}.cu Static)
+  target_link_libraries(${set}-cuda PRIVATE workload-common)
+  add_openacc_program(${set}-openacc bench/pairs/${set}.f90)
+endforeach()
