@@ -1,12 +1,21 @@
 add_library(warpwise_analysis STATIC
-  model/concurrent_threads.cpp model/intervals.cpp model/occupancy.cpp model/overview.cpp
-  model/place.cpp model/scope.cpp model/units.cpp model/work.cpp
-  rules/advice_text.cpp rules/default_stream.cpp rules/language.cpp rules/launch_failure.cpp
-  rules/launch_overhead.cpp rules/private_arrays.cpp rules/rules.cpp rules/share.cpp
+  model/call_role.cpp model/concurrent_threads.cpp model/intervals.cpp model/language.cpp
+  model/occupancy.cpp model/overview.cpp model/place.cpp model/scope.cpp model/units.cpp
+  model/work.cpp
+  replay/costs.cpp replay/critical_path.cpp replay/edits.cpp replay/graph.cpp replay/host_time.cpp
+  replay/loops.cpp replay/rebuilt_run.cpp replay/replay.cpp replay/schedule.cpp replay/untraced.cpp
+  replay/waits.cpp
+  rules/advice_text.cpp rules/diagnosis.cpp rules/kernel_bound.cpp rules/own_streams.cpp
+  rules/predictor.cpp rules/rules.cpp rules/suspects.cpp
+  rules/alloc_churn.cpp rules/default_stream.cpp rules/host_bound.cpp rules/launch_failure.cpp
+  rules/launch_overhead.cpp rules/low_occupancy.cpp rules/missed_overlap.cpp rules/needless_sync.cpp
+  rules/pageable_copy.cpp rules/private_arrays.cpp rules/slow_api.cpp rules/small_copies.cpp
+  rules/startup.cpp rules/underfilled_gpu.cpp rules/unified_memory.cpp
   stats/range_gpu_time.cpp stats/statistics.cpp
-  experiment/comparison.cpp experiment/outcome.cpp experiment/speedup.cpp experiment/subject.cpp
-  report/csv_report.cpp report/experiment_text.cpp report/json_report.cpp report/terminal.cpp
-  report/text_report.cpp)
+  experiment/comparison.cpp experiment/outcome.cpp experiment/predictions.cpp experiment/speedup.cpp
+  experiment/subject.cpp
+  report/advice_page.cpp report/csv_report.cpp report/experiment_text.cpp report/json_report.cpp
+  report/terminal.cpp report/text_report.cpp)
 target_link_libraries(warpwise_analysis
   PUBLIC warpwise_store nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers tomlplusplus::tomlplusplus warpwise_resources)
+  PRIVATE Boost::headers Threads::Threads tomlplusplus::tomlplusplus warpwise_resources)

@@ -1,6 +1,6 @@
 #include "analysis/experiment/subject.hpp"
+#include "analysis/report/advice_page.hpp"
 #include "analysis/report/json_report.hpp"
-#include "analysis/report/text_report.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
 
@@ -8,7 +8,7 @@ namespace warpwise {
 
 int AdviseCommand::run() const {
   Advice advice;
-  inputs.for_each_scope([&](const Scope& scope) { advice.add(scope); });
+  inputs.for_each_scope([&](const Scope& scope) { advice.add(scope, language); });
   if (inputs.files.size() == 1) Subject(inputs.files.front()).link_reruns(advice);
   if (format == Format::json) {
     print(stdout, advice_json(advice));

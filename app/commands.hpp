@@ -1,6 +1,7 @@
 // Each command is a struct of its options, filled in by main.cpp, and a run() in a file of its own.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -11,6 +12,7 @@ namespace warpwise {
 
 class Scope;
 class TraceWriter;
+enum class Language : std::uint8_t;
 
 enum class Format { text, json, csv };
 
@@ -42,6 +44,7 @@ struct RecordCommand {
 
 struct AdviseCommand {
   Inputs inputs;
+  std::optional<Language> language;
   Format format = Format::text;
 
   int run() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/experiment/predictions.hpp"
 #include "analysis/report/experiment_text.hpp"
 #include "analysis/report/json_report.hpp"
 #include "app/console.hpp"
@@ -60,8 +61,8 @@ std::vector<Outcome> print_experiments(const std::vector<fs::path>& files, Forma
     const Subject file(path);
     for (const Outcome& outcome : file.outcomes()) {
       if (!outcomes.empty()) page.line().line();
-      outcomes.push_back(outcome);
-      if (format == Format::text) write_experiment(page, file, outcome, recorded);
+      outcomes.push_back(with_predictions(file, outcome));
+      if (format == Format::text) write_experiment(page, file, outcomes.back(), recorded);
     }
   }
   print(stdout, format == Format::json ? experiments_json(outcomes, files, recorded) : page.text());

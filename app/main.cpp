@@ -1,6 +1,7 @@
 // The command line's grammar. CLI11 is slow to compile, so only this file sees it.
 #include <CLI/CLI.hpp>
 
+#include "analysis/model/language.hpp"
 #include "analysis/stats/statistics.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
@@ -63,6 +64,16 @@ void define(CLI::App& app, RecordCommand& command) {
 
 void define(CLI::App& app, AdviseCommand& command) {
   add_inputs(app, command.inputs);
+  const std::vector<std::string> languages(Labels<Language>::texts.begin(),
+                                           Labels<Language>::texts.end());
+  const auto choose = [&command, languages](const std::string& name) {
+    command.language =
+        static_cast<Language>(std::ranges::find(languages, name) - languages.begin());
+  };
+  app.add_option_function<std::string>("--language", choose,
+                                       "Of the remedies (default: the program's)")
+      ->check(CLI::IsMember(languages))
+      ->type_name("");
   add_format(app, command.format);
 }
 

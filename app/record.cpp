@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "analysis/report/text_report.hpp"
+#include "analysis/report/advice_page.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "collector/calibrate/calibration.hpp"

@@ -48,8 +48,9 @@ std::string diagnose_failure(const Trace& trace) {
   if (trace.all<Failure>().empty()) return {};
   Advice advice;
   advice.add(Scope(trace));
-  return !advice.findings.empty() && advice.findings[0].is_failure ? advice.findings[0].title + ". "
-                                                                   : "";
+  return !advice.findings.empty() && is_failure(advice.findings[0])
+             ? advice.findings[0].title + ". "
+             : "";
 }
 
 }  // namespace

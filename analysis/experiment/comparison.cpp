@@ -147,7 +147,7 @@ Comparison compare_one(const Subject& before, const Subject& after,
   }
   const bool is_worse = (first.succeeded && !second.succeeded) ||
                         comparison.results == Results::different ||
-                        std::ranges::any_of(comparison.findings_new, &Finding::is_failure);
+                        std::ranges::any_of(comparison.findings_new, is_failure);
   if (is_worse) comparison.speedup.reset();
   comparison.verdict = comparison.speedup ? verdict_of(comparison.speedup->change())
                        : is_worse         ? VariantVerdict::failed

@@ -143,8 +143,11 @@ std::vector<Outcome> outcomes_of(const Experiments& experiments) {
   std::map<Id<Variant>, std::vector<Timing>> timings;
   for (const Timing& timing : experiments.all<Timing>()) timings[timing.variant].push_back(timing);
   std::map<Id<Variant>, std::vector<std::string>> rules;
-  for (const VariantRule& link : experiments.all<VariantRule>())
+  std::map<Id<Variant>, bool> follows_remedies;
+  for (const VariantRule& link : experiments.all<VariantRule>()) {
     rules[link.variant].push_back(link.rule);
+    follows_remedies[link.variant] = link.by_remedy;
+  }
 
   std::vector<Outcome> outcomes;
   for (const Experiment& experiment : experiments.all<Experiment>())
@@ -156,7 +159,9 @@ std::vector<Outcome> outcomes_of(const Experiments& experiments) {
          id,
          variant.parent ? experiments[variant.parent].name : "",
          rules[id],
+         follows_remedies[id],
          Times(timings[id]),
+         {},
          {},
          {},
          {},

@@ -45,10 +45,12 @@ struct VariantOutcome : Variant {
   Id<Variant> id;
   std::string parent_name;
   std::vector<std::string> rules;
+  bool follows_remedies = false;  // Of those rules, so that its gain can be predicted.
   Times times;
   VariantVerdict verdict{};
   std::optional<Speedup> speedup;  // Over the baseline. Nothing if the results differ.
   std::optional<Speedup> over_parent;
+  std::optional<Speedup> predicted;  // Over the baseline; see with_predictions.
   std::vector<std::string> notes;
 };
 

@@ -6,8 +6,8 @@
 namespace warpwise {
 
 Residency residency(const Trace& trace, const Shape& shape, const DeviceLimits& device) {
-  const double blocks = double(shape.grid_x) * shape.grid_y * shape.grid_z;
-  const double threads = double(shape.block_x) * shape.block_y * shape.block_z;
+  const double blocks = grid_blocks(shape);
+  const double threads = block_threads(shape);
   if (device.sm_count <= 0 || device.warp_size <= 0 || device.threads_per_sm <= 0 || blocks <= 0 ||
       threads <= 0)
     return {};

@@ -4,6 +4,14 @@
 
 namespace warpwise {
 
+inline double grid_blocks(const Shape& shape) {
+  return double(shape.grid_x) * shape.grid_y * shape.grid_z;
+}
+
+inline double block_threads(const Shape& shape) {
+  return double(shape.block_x) * shape.block_y * shape.block_z;
+}
+
 struct Residency {
   double threads_per_sm = 0;  // Of this launch, at once, on a multiprocessor that it uses.
   double fill = 1;            // The share of the GPU's room for its blocks that it takes.

@@ -86,11 +86,7 @@ void Overview::add(const Scope& scope) {
   copies += std::ssize(scope.migrations());
   gpu_busy += busy_time(trace, scope.work(), scope.migrations());
   const Nanos length = scope.span().length();
-  if (length > span) {
-    span = length;
-    pauses = std::ssize(scope.pauses());
-    paused = length - scope.steady_time();
-  }
+  span = std::max(span, length);
   for (const Device& device : trace.all<Device>()) {
     if (!used[trace.all<Device>().id_of(device).value]) continue;
     gpu_available += length;

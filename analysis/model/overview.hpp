@@ -19,8 +19,7 @@ struct Overview {
   std::int64_t failed_calls = 0;
   Nanos gpu_busy = 0;
   Nanos span = 0;
-  std::int64_t pauses = 0;
-  Nanos paused = 0;
+
   Nanos gpu_available = 0;  // The span, once for each GPU that was used.
   std::int64_t lost_records = 0;
   bool complete = true;

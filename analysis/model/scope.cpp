@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <set>
 
 namespace warpwise {
 namespace {
-
-constexpr Nanos shortest_pause = 5'000'000;
-constexpr std::size_t most_pauses = 8;
 
 std::string missing_range_message(const Trace& trace, const std::string& name) {
   constexpr std::size_t most_listed = 12;
@@ -34,7 +30,6 @@ Scope::Scope(const Trace& trace)
   Interval whole = interval_of(work_.front());
   for (const Work& item : work_) whole.end = std::max(whole.end, end_of(item));
   span_ = IntervalSet({whole});
-  find_pauses();
 }
 
 Scope::Scope(const Trace& trace, IntervalSet windows)
@@ -51,30 +46,6 @@ Scope::Scope(const Trace& trace, IntervalSet windows)
   for (const Migration& moved : trace.all<Migration>()) {
     if (span_.find(moved.start) != nullptr) migrations_.push_back(moved);
   }
-  find_pauses();
-}
-
-void Scope::find_pauses() {
-  std::vector<Nanos> gaps;
-  Nanos busy_until = 0;
-  for (const Work& item : work_) {
-    const Interval* window = span_.find(item.start);
-    const Nanos gap = window != nullptr ? item.start - std::max(busy_until, window->start) : 0;
-    if (gap >= shortest_pause) gaps.push_back(gap);
-    busy_until = std::max(busy_until, end_of(item));
-  }
-  std::ranges::sort(gaps, std::greater());
-  // A gap that comes with every iteration of a loop is a smaller part than this.
-  Nanos remaining = span_.length();
-  for (const Nanos gap : gaps) {
-    if (gap * 20 < remaining || pauses_.size() == most_pauses) break;
-    pauses_.push_back(gap);
-    remaining -= gap;
-  }
-}
-
-Nanos Scope::steady_time() const {
-  return span_.length() - std::reduce(pauses_.begin(), pauses_.end());
 }
 
 Scope Scope::of_range(const Trace& trace, const std::string& name) {

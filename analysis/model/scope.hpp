@@ -23,25 +23,18 @@ class Scope {
   const Trace& trace() const { return trace_; }
   const std::vector<Work>& work() const { return work_; }
   const std::vector<Migration>& migrations() const { return migrations_; }
+  bool is_whole_run() const { return !windows_; }
   bool includes(Nanos time) const { return !windows_ || windows_->find(time) != nullptr; }
 
   // A window lasts until the GPU has finished what was issued inside it.
   const IntervalSet& span() const { return span_; }
 
-  // The few long stretches in which no GPU had work, such as imports and checks on the host. They
-  // fill a short test run, and would hide what matters in a real one.
-  const std::vector<Nanos>& pauses() const { return pauses_; }
-  Nanos steady_time() const;
-
  private:
-  void find_pauses();
-
   const Trace& trace_;
   std::optional<IntervalSet> windows_;
   std::vector<Work> work_;
   std::vector<Migration> migrations_;
   IntervalSet span_;
-  std::vector<Nanos> pauses_;
 };
 
 inline bool is_imported(const Trace& trace) {

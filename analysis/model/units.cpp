@@ -34,6 +34,11 @@ std::string format_count(std::int64_t count) {
   return count < 0 ? fmt::to_string(count) : fmt::format("{}", fmt::group_digits(count));
 }
 
+std::string format_factor(double factor) {
+  if (factor >= 99.95) return format_count(std::llround(std::min(factor, 1e15)));
+  return fmt::format("{:.{}f}", factor, factor >= 9.995 ? 1 : factor >= 0.1 ? 2 : 3);
+}
+
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
 }

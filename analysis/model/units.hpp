@@ -11,6 +11,7 @@ std::string format_time(double nanoseconds);
 std::string format_bytes(double bytes);
 std::string format_share(double fraction);
 std::string format_count(std::int64_t count);
+std::string format_factor(double factor);
 
 inline std::string format_time(std::int64_t nanoseconds) {
   return format_time(static_cast<double>(nanoseconds));

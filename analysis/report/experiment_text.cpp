@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "analysis/model/units.hpp"
+#include "analysis/report/advice_page.hpp"
 #include "analysis/report/text_report.hpp"
 
 namespace warpwise {
@@ -15,18 +16,8 @@ namespace {
 
 constexpr std::size_t most_output_lines = 8;
 
-std::string format_factor(double factor) {
-  if (factor >= 99.95) return format_count(std::llround(std::min(factor, 1e15)));
-  return fmt::format("{:.{}f}", factor, factor >= 9.995 ? 1 : factor >= 0.1 ? 2 : 3);
-}
-
 std::string format_interval(const Speedup& speedup) {
   return fmt::format("{} to {}", format_factor(speedup.low), format_factor(speedup.high));
-}
-
-std::string describe_results(Results results) {
-  return results == Results::same ? "with the same results"
-                                  : fmt::format("results {}", label(results));
 }
 
 std::string describe_method(const Outcome& outcome) {
@@ -46,6 +37,7 @@ StatsTable table_of(const Outcome& outcome) {
                     {"", "Time", Unit::figure},
                     {"", "Speed-up", Unit::figure},
                     {"", "99% interval", Unit::figure},
+                    {"", "Predicted", Unit::figure},
                     {"", "Verdict", Unit::text},
                     {"", "Results", Unit::text},
                     {"", "Process", Unit::figure},
@@ -58,7 +50,8 @@ StatsTable table_of(const Outcome& outcome) {
     table.rows.push_back(
         {variant.name, timed ? format_time(variant.times.median()) : "",
          compared ? format_factor(variant.speedup->expected) + 'x' : "",
-         compared ? format_interval(*variant.speedup) : "", std::string(label(variant.verdict)),
+         compared ? format_interval(*variant.speedup) : "",
+         variant.predicted ? describe(*variant.predicted) : "", std::string(label(variant.verdict)),
          std::string(timed ? label(variant.results) : ""),
          timed ? format_time(variant.times.median_whole()) : "",
          timed ? format_count(std::ssize(variant.times)) : "",
@@ -134,22 +127,11 @@ void write_outcome(Page& page, const Outcome& outcome) {
   write_notes(page, outcome);
 }
 
-std::string describe(const Rerun& rerun) {
-  if (!rerun.speedup) {
-    const bool ran =
-        rerun.verdict != VariantVerdict::failed && rerun.verdict != VariantVerdict::skipped;
-    return fmt::format("{}: {}", rerun.variant,
-                       ran ? "runs without failing" : label(rerun.verdict));
-  }
-  return fmt::format("{}: {}x ({}), {}, {}", rerun.variant, format_factor(rerun.speedup->expected),
-                     format_interval(*rerun.speedup), label(rerun.verdict),
-                     describe_results(rerun.results));
-}
-
 void write_reruns(Page& page, const std::string& variant, const Advice& advice) {
   if (!advice.findings.empty()) page.line().line("Findings in " + variant, Emphasis::strong);
   for (const Finding& finding : advice.findings) {
     page.paragraph("* ", fmt::format("{} [{}]", finding.title, finding.rule));
+    if (const std::string gain = describe(finding.gain); !gain.empty()) page.paragraph("  ", gain);
     if (finding.reruns.empty()) continue;
     const Rerun& best = *std::ranges::max_element(finding.reruns, {}, [](const Rerun& rerun) {
       return rerun.speedup ? rerun.speedup->expected : 0;
@@ -168,7 +150,7 @@ void write_comparison(Page& page, const Comparison& comparison, std::size_t most
         fmt::format("{} to {}: {}x{}, {}, {}", format_time(comparison.time_before),
                     format_time(comparison.time_after), format_factor(speedup->expected),
                     comparison.is_timed ? fmt::format(" ({})", format_interval(*speedup)) : "",
-                    summary, describe_results(comparison.results));
+                    summary, describe(comparison.results));
   }
   summary[0] = static_cast<char>(std::toupper(summary[0]));
   page.paragraph("", summary + '.', Emphasis::strong);

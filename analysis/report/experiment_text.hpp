@@ -12,7 +12,4 @@ void write_reruns(Page& page, const std::string& variant, const Advice& advice);
 
 void write_comparison(Page& page, const Comparison& comparison, std::size_t most_rows);
 
-// "streams: 7.91x (7.80 to 8.02), faster"
-std::string describe(const Rerun& rerun);
-
 }  // namespace warpwise

@@ -49,6 +49,28 @@ Json json_of(const std::optional<Speedup>& speedup) {
   return {{"low", speedup->low}, {"expected", speedup->expected}, {"high", speedup->high}};
 }
 
+Json json_of(const std::optional<Repetition>& loop) {
+  if (!loop) return {};
+  Json site = json_of(loop->place.location);
+  site["iterations"] = loop->iterations;
+  return site;
+}
+
+Json json_of(const PlannedFix& fix) {
+  return {{"rule", fix.rule}, {"speedup", json_of(fix.speedup)}};
+}
+
+Json json_of(const Breakdown& breakdown) {
+  Json times;
+  for (std::size_t i = 0; i < breakdown.times.size(); ++i) {
+    std::string key = Labels<Activity>::texts[i];
+    std::ranges::replace_if(
+        key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+    times[key] = breakdown.times[i];
+  }
+  return times;
+}
+
 Json json_of(const Rerun& rerun) {
   return {{"variant", rerun.variant},
           {"speedup", json_of(rerun.speedup)},
@@ -69,7 +91,13 @@ Json json_of(const Finding& finding) {
   const Remedy& remedy = finding.remedy;
   return {{"rule", finding.rule},
           {"title", finding.title},
-          {"speedup", nullptr},
+          {"speedup", json_of(finding.gain.speedup)},
+          {"at_most", finding.gain.at_most ? Json(*finding.gain.at_most) : Json()},
+          {"steady_speedup", json_of(finding.gain.steady)},
+          {"includes", finding.gain.includes},
+          {"speedup_alone", json_of(finding.gain.alone)},
+          {"after", finding.gain.after},
+          {"loop", json_of(finding.loop)},
           {"time_at_stake_ns", finding.time_at_stake},
           {"cause", finding.cause},
           {"evidence", finding.evidence},
@@ -109,7 +137,7 @@ Json json_of(const Outcome& outcome, const VariantOutcome& variant) {
           {"name", variant.name},
           {"median_ms", milliseconds(measured ? variant.times.median() : 0)},
           {"speedup", json_of(variant.speedup)},
-          {"predicted", nullptr},
+          {"predicted", json_of(variant.predicted)},
           {"verdict", label(variant.verdict)},
           {"results", label(variant.results)},
           {"process_ms", milliseconds(measured ? variant.times.median_whole() : 0)},
@@ -132,9 +160,16 @@ std::string json_text(const Json& value) {
 
 std::string advice_json(const Advice& advice) {
   Json report = json_of(advice.overview);
-  report.update({{"findings", array_of(advice.findings)},
-                 {"combined", nullptr},
-                 {"ruled_out", Json::array()}});
+  const Forecast& forecast = advice.forecast;
+  report.update(
+      {{"untraced_ns", forecast.time},
+       {"breakdown_ns", json_of(forecast.breakdown)},
+       {"calibrated", forecast.is_calibrated},
+       {"loop", json_of(forecast.main_loop)},
+       {"findings", array_of(advice.findings)},
+       {"combined", json_of(forecast.plan.empty() ? Speedup() : forecast.plan.back().speedup)},
+       {"plan", array_of(forecast.plan)},
+       {"ruled_out", Json::array()}});
   for (const RuledOut& entry : advice.ruled_out) {
     report["ruled_out"].push_back({{"rule", entry.rule}, {"reason", entry.reason}});
   }

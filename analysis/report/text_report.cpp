@@ -3,59 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "analysis/model/units.hpp"
-#include "analysis/report/experiment_text.hpp"
 
 namespace warpwise {
 namespace {
 
-constexpr std::size_t most_callers_shown = 2;
 constexpr std::size_t narrowest_text_column = 28;
-
-void write_code(Page& page, const std::string& code, char sign, Emphasis emphasis) {
-  std::istringstream lines(code);
-  for (std::string line; std::getline(lines, line);)
-    page.line(fmt::format("     {} {}", sign, line), emphasis);
-}
-
-void write_place(Page& page, const BlamedPlace& blamed) {
-  const Place& place = blamed.place;
-  const std::string where = describe(place);
-  page.paragraph("   * ", fmt::format("{}{}{}", where, where.empty() ? "" : ": ",
-                                      shortened(blamed.what, 160)));
-  if (!place.source.empty()) page.line("       | " + place.source);
-  for (std::size_t i = 0; i < std::min(most_callers_shown, place.callers.size()); ++i) {
-    page.line("       called from " + describe(place.callers[i]), Emphasis::faint);
-  }
-}
-
-void write_finding(Page& page, std::size_t rank, const Finding& finding, bool imported) {
-  page.line()
-      .paragraph(fmt::format("{}. ", rank), fmt::format("{} [{}]", finding.title, finding.rule),
-                 Emphasis::strong)
-      .paragraph("   ", finding.cause)
-      .line()
-      .line("   Evidence", Emphasis::strong);
-  for (const std::string& sentence : finding.evidence) page.paragraph("   * ", sentence);
-  page.line("   Where", Emphasis::strong);
-  for (const BlamedPlace& place : finding.places) write_place(page, place);
-  if (std::ranges::none_of(finding.places, [](const BlamedPlace& blamed) {
-        return blamed.place.location.line > 0;
-      })) {
-    page.paragraph("     ",
-                   imported
-                       ? "For files and lines, run the program under `warpwise record`."
-                       : "For files and lines, compile the host code with -g and record again.",
-                   Emphasis::faint);
-  }
-  page.line("   Remedy", Emphasis::strong).paragraph("   ", finding.remedy.text);
-  write_code(page, finding.remedy.before, '-', Emphasis::removed);
-  write_code(page, finding.remedy.after, '+', Emphasis::added);
-  if (!finding.reruns.empty()) page.line("   Measured", Emphasis::strong);
-  for (const Rerun& rerun : finding.reruns) page.paragraph("   * ", describe(rerun));
-}
 
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
@@ -90,24 +44,9 @@ void write_overview(Page& page, const Overview& overview) {
                     format_share(std::min(1.0, ratio(overview.gpu_busy, overview.gpu_available))),
                     format_time(overview.span));
   }
-  if (overview.paused * 4 > overview.span) {
-    counts += fmt::format(" {} of it went to {} with no GPU work.", format_time(overview.paused),
-                          count_of(overview.pauses, "long pause", "long pauses"));
-  }
   page.paragraph("", counts);
   for (const std::string& notice : overview.notices)
     page.paragraph("! ", notice, Emphasis::warning);
-}
-
-void write_advice(Page& page, const Advice& advice) {
-  write_overview(page, advice.overview);
-  if (advice.overview.gpu_available == 0 && advice.findings.empty()) return;
-  if (advice.findings.empty()) page.line().line("No finding.", Emphasis::strong);
-  for (std::size_t i = 0; i < advice.findings.size(); ++i)
-    write_finding(page, i + 1, advice.findings[i], advice.overview.imported);
-  if (!advice.ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
-  for (const RuledOut& entry : advice.ruled_out)
-    page.paragraph("   * ", fmt::format("{}: {}", entry.rule, entry.reason));
 }
 
 void write_table(Page& page, const StatsTable& table, std::size_t most_rows) {

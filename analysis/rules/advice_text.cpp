@@ -12,11 +12,13 @@ struct AdviceText::File {
   toml::table table;
 
   std::string text(std::string_view key) const {
-    return table.at_path(key).value<std::string>().value();
+    // What any rule may have to say stands once.
+    static const toml::table common = toml::parse(resource("advice/common.toml"));
+    return (table.at_path(key) ? table : common).at_path(key).value<std::string>().value();
   }
 };
 
-AdviceText::AdviceText(std::string_view rule, std::string_view language)
+AdviceText::AdviceText(std::string_view rule, Language language)
     : rule_(rule),
       language_(language),
       file_(new File{toml::parse(resource(fmt::format("advice/{}.toml", rule)))}) {}
@@ -37,7 +39,7 @@ std::string AdviceText::operator()(std::string_view key) const {
 Finding AdviceText::finding(std::string_view topic) const {
   const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
   const auto remedies = file_->table.at_path(prefix + "remedy");
-  const std::string language = remedies[language_] ? language_ : "cuda";
+  const std::string language(label(remedies[label(language_)] ? language_ : Language::cuda));
   const auto code = [&](const char* key) {
     return remedies[language][key].value_or(std::string());
   };

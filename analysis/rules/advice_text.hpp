@@ -12,7 +12,7 @@ namespace warpwise {
 // A rule's sentences, from resources/advice/RULE.toml, with {placeholders} for what it measured.
 class AdviceText {
  public:
-  AdviceText(std::string_view rule, std::string_view language);
+  AdviceText(std::string_view rule, Language language);
   ~AdviceText();
 
   AdviceText& set(const std::string& placeholder, std::string value);
@@ -26,7 +26,7 @@ class AdviceText {
  private:
   struct File;
   std::string rule_;
-  std::string language_;
+  Language language_;
   std::unique_ptr<File> file_;
   std::map<std::string, std::string> values_;
 };

@@ -9,42 +9,18 @@
 #include <set>
 
 #include "analysis/model/concurrent_threads.hpp"
-#include "analysis/model/occupancy.hpp"
 #include "analysis/model/units.hpp"
+#include "analysis/rules/own_streams.hpp"
 #include "analysis/rules/ranking.hpp"
-#include "analysis/rules/rule.hpp"
+#include "analysis/rules/suspects.hpp"
 
 namespace warpwise {
 namespace {
 
-// What a piece of work occupies: some share of the SMs, or all of one copy engine.
-struct Demand {
-  enum Engine { compute, to_device, to_host, count } engine;
-  double share;
-};
-
-Demand demand_of(const Trace& trace, const Work& work) {
-  if (work.kind == WorkKind::kernel) {
-    return {Demand::compute,
-            residency(trace, shape_of(trace, work), trace[device_of(trace, work)]).fill};
-  }
-  const Direction way =
-      work.kind == WorkKind::copy ? trace[Id<Copy>{work.row}].direction : Direction::on_device;
-  return {way == Direction::to_device ? Demand::to_device
-          : way == Direction::to_host ? Demand::to_host
-                                      : Demand::compute,
-          1};
-}
-
-bool could_run_together(Demand a, Demand b) {
-  return a.engine != b.engine || a.share + b.share <= 1;
-}
-
 // What one thread puts into one stream.
 struct Lane {
   Nanos end = 0;
-  Nanos work = 0;
-  Nanos overlappable_wait = 0;
+
   bool contends = false;
 };
 
@@ -52,7 +28,6 @@ struct Item {
   const Work* work;
   Id<Thread> thread;
   Lane* lane;
-  Demand demand;
   bool legacy;
   const Item* waited_for;  // For legacy work: the last work of a blocking stream before it.
 };
@@ -75,29 +50,16 @@ class Blocking {
     const bool is_legacy = trace_[work.stream].kind == StreamKind::legacy;
     const Id<Thread> thread = trace_[work.call].thread;
     Lane& lane = lanes_[{thread.value, work.stream.value}];
-    const Item& item = items_.emplace_back(Item{&work, thread, &lane, demand_of(trace_, work),
-                                                is_legacy, is_legacy ? last_blocking_ : nullptr});
-    lane.overlappable_wait += charge_waits(item, std::max(lane.end, trace_[work.call].start));
-    lane.work += work.duration;
+    const Item& item = items_.emplace_back(
+        Item{&work, thread, &lane, is_legacy, is_legacy ? last_blocking_ : nullptr});
+    charge_waits(item, std::max(lane.end, trace_[work.call].start));
     lane.end = end_of(work);
-
-    load_[item.demand.engine] += item.demand.share * static_cast<double>(work.duration);
-    busy_ += std::max<Nanos>(0, end_of(work) - std::max(busy_until_, work.start));
-    busy_until_ = std::max(busy_until_, end_of(work));
     if (is_legacy) {
       legacy_.push_back(&item);
     } else if (last_blocking_ == nullptr || end_of(work) > end_of(*last_blocking_->work)) {
       last_blocking_ = &item;
     }
     all_.push_back(&item);
-  }
-
-  // A lane can move no more work under the others than it has, nor further than it waited; and
-  // however streams are arranged, the busiest engine still has its work to do.
-  Nanos recoverable() const {
-    Nanos movable = 0;
-    for (const auto& [owner, lane] : lanes_) movable += std::min(lane.work, lane.overlappable_wait);
-    return std::clamp<Nanos>(busy_ - static_cast<Nanos>(std::ranges::max(load_)), 0, movable);
   }
 
   // How many threads, and how many streams, waited or made others wait.
@@ -120,12 +82,11 @@ class Blocking {
   std::vector<Interval> proof;
 
  private:
-  // Returns the part of the wait during which there was room for the item to run.
-  Nanos charge_waits(const Item& item, Nanos ready) {
+  void charge_waits(const Item& item, Nanos ready) {
     const Interval waiting{ready, item.work->start};
     const std::vector<const Item*>& ahead = item.legacy ? all_ : legacy_;
     Nanos unclaimed_until = waiting.end;
-    Nanos overlappable = 0;
+
     for (auto other = ahead.rbegin(); other != ahead.rend() && end_of(*(*other)->work) > ready;
          ++other) {
       const Item& blocker = **other;
@@ -134,12 +95,8 @@ class Blocking {
       const Nanos wait =
           overlap({independent->work->start, end_of(*blocker.work)}, {ready, unclaimed_until});
       unclaimed_until = std::min(unclaimed_until, independent->work->start);
-      if (wait == 0) continue;
-      charge(item, blocker, wait);
-      if (could_run_together(item.demand, independent->demand)) overlappable += wait;
+      if (wait > 0) charge(item, blocker, wait);
     }
-    if (overlappable > 0) proof.push_back(waiting);
-    return overlappable;
   }
 
   // The work that `item` waited for only because of the legacy stream, if any.
@@ -163,6 +120,7 @@ class Blocking {
     ++waits.count;
     if (wait > waits.longest) waits = {waits.time, waits.count, wait, blocked.work, blocker.work};
     waited += wait;
+    proof.push_back({blocked.work->start - wait, blocked.work->start});
     blocked.lane->contends = blocker.lane->contends = true;
   }
 
@@ -173,9 +131,6 @@ class Blocking {
   std::vector<const Item*> legacy_;
   const Item* last_blocking_ = nullptr;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Lane> lanes_;
-  std::array<double, Demand::count> load_{};
-  Nanos busy_ = 0;
-  Nanos busy_until_ = 0;
 };
 
 std::string describe_call(const Trace& trace, const Work& work) {
@@ -199,7 +154,7 @@ Finding report(const Trace& trace, const Blocking& blocking, AdviceText& text) {
   text.set("parties", threads > 1 ? count_of(threads, "thread", "threads")
                                   : count_of(streams, "stream", "streams"));
   Finding finding = text.finding();
-  finding.time_at_stake = blocking.recoverable();
+
   finding.proof = IntervalSet(blocking.proof);
   finding.figures = {{"threads", threads}, {"streams", streams}, {"waited_ns", blocking.waited}};
   finding.evidence.push_back(text("evidence.total"));
@@ -227,7 +182,8 @@ Finding report(const Trace& trace, const Blocking& blocking, AdviceText& text) {
 
 }  // namespace
 
-Verdict find_default_stream(const Scope& scope, AdviceText& text) {
+Verdict find_default_stream(const Replay& replay, AdviceText& text) {
+  const Scope& scope = replay.scope();
   const Trace& trace = scope.trace();
   const std::vector<bool> concurrent = find_concurrent_threads(scope);
   std::map<std::uint32_t, Blocking> contexts;
@@ -246,15 +202,17 @@ Verdict find_default_stream(const Scope& scope, AdviceText& text) {
   }
 
   const Blocking& worst = std::ranges::max_element(contexts, {}, [](const auto& context) {
-                            return std::pair(context.second.recoverable(), context.second.waited);
+                            return context.second.waited;
                           })->second;
   if (worst.waited == 0) return text("ruled_out.alone");
-  text.set("share", describe_share(scope, worst.recoverable()))
-      .set("waited", format_time(worst.waited));
-  if (!matters(scope, worst.recoverable())) return text("ruled_out.small");
-
-  text.set("recoverable", format_time(worst.recoverable()));
-  return std::vector{report(trace, worst, text)};
+  text.set("waited", format_time(worst.waited))
+      .set("busy", format_share(std::min(
+                       1.0, ratio(replay.breakdown()[Activity::kernels], replay.time().span))));
+  Finding finding = report(trace, worst, text);
+  finding.loop = Suspects(replay, [](const Step& step) { return step.task_count > 0; }).loop();
+  return Suspicion{
+      finding,
+      {[&replay](Program& program) { leave_legacy_stream(replay, program); }, {"pageable-copy"}}};
 }
 
 }  // namespace warpwise

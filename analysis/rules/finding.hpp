@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "analysis/experiment/outcome.hpp"
+#include "analysis/model/language.hpp"
 #include "analysis/model/overview.hpp"
 #include "analysis/model/place.hpp"
+#include "analysis/replay/activity.hpp"
 
 namespace warpwise {
 
@@ -23,6 +25,11 @@ struct BlamedPlace {
   Place place;
 };
 
+struct Repetition {
+  std::int64_t iterations = 0;
+  Place place;
+};
+
 // A measured variant that was written to remove a finding.
 struct Rerun {
   std::string variant;
@@ -31,34 +38,67 @@ struct Rerun {
   std::optional<Speedup> speedup;
 };
 
+// What a remedy is predicted to bring. Nothing is set if that is unknown.
+struct Gain {
+  std::optional<Speedup> speedup;
+  std::optional<double> at_most;  // Where only a bound is known.
+  std::optional<Speedup> steady;  // Of the main loops, if that is far more.
+
+  std::vector<std::string> includes;  // Rules whose remedies this one's needs, and counts.
+  std::optional<Speedup> alone;       // Without those.
+  std::vector<std::string> after;     // Rules whose remedies come first; the gain is on top.
+};
+
 struct Finding {
   std::string rule;
   std::string title;
   std::string cause;
   std::vector<std::string> evidence;
+  std::optional<Repetition> loop;
   std::vector<BlamedPlace> places;
+  Gain gain;
   Remedy remedy;
   std::vector<Rerun> reruns;
 
-  bool is_failure = false;
+  enum Standing { last, by_stake, first } standing = by_stake;
   std::string subject;      // Tells findings of one rule apart, and matches them across files.
-  Nanos time_at_stake = 0;  // Measured in the trace; not a prediction of the gain.
+  Nanos time_at_stake = 0;  // What its remedy saves, or a guess at that which only ranks it.
   std::map<std::string, std::int64_t> figures;
   IntervalSet proof;  // Where on the timeline it shows.
 };
+
+inline bool is_failure(const Finding& finding) {
+  return finding.standing == Finding::first;
+}
 
 struct RuledOut {
   std::string rule;
   std::string reason;
 };
 
+struct PlannedFix {
+  std::string rule;
+  Speedup speedup;  // With those before it.
+};
+
+// Of the span as it would have run without the tracer.
+struct Forecast {
+  Nanos time = 0;
+  Breakdown breakdown;
+  bool is_calibrated = false;
+  std::optional<Repetition> main_loop;
+  std::vector<PlannedFix> plan;  // The best combination, in the order to follow.
+};
+
 struct Advice {
   Overview overview;
-  std::vector<Finding> findings;  // Failures first, then by the time at stake.
+  Forecast forecast;
+  std::vector<Finding> findings;  // Best first.
   std::vector<RuledOut> ruled_out;
 
-  // Applies every rule. Across files, the worst case of each finding stands for all.
-  void add(const Scope& scope);
+  // Applies every rule. Across files, the worst case of each finding stands for all, and the
+  // longest file gives the forecast.
+  void add(const Scope& scope, std::optional<Language> language = {});
 };
 
 std::vector<std::string> rule_names();

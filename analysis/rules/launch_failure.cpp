@@ -147,7 +147,7 @@ Finding report(const Trace& trace, const std::vector<const Failure*>& failures, 
       .set("architecture", fmt::format("{}{}", device.compute_major, device.compute_minor));
 
   Finding finding = text.finding(topic);
-  finding.is_failure = true;
+  finding.standing = Finding::first;
   finding.subject = fmt::format("{} {}", topic, trace.text(failure.kernel));
   const bool is_bare = failure.kind == FailureKind::launch && !is_described(failure);
   finding.evidence = {text(fmt::format("evidence.{}", is_bare ? "call" : label(failure.kind)))};
@@ -165,8 +165,8 @@ Finding report(const Trace& trace, const std::vector<const Failure*>& failures, 
 }  // namespace
 
 // Looks at the whole run, whatever the scope: nothing after a failure can be trusted.
-Verdict find_launch_failure(const Scope& scope, AdviceText& text) {
-  const Trace& trace = scope.trace();
+Verdict find_launch_failure(const Replay& replay, AdviceText& text) {
+  const Trace& trace = replay.trace();
   std::map<std::pair<Nanos, Id<Call>>, std::vector<const Failure*>> by_call;
   for (const Failure& failure : trace.all<Failure>()) {
     by_call[{trace[failure.call].start, failure.call}].push_back(&failure);

@@ -1,237 +1,145 @@
-// The GPU runs each kernel in less time than the host needs to hand it the next.
+// The GPU runs each kernel in little more time than the host needs to hand it the next.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
-#include <optional>
-#include <set>
-#include <utility>
 
 #include "analysis/model/quantile.hpp"
 #include "analysis/model/units.hpp"
-#include "analysis/rules/ranking.hpp"
-#include "analysis/rules/rule.hpp"
+#include "analysis/replay/waits.hpp"
+#include "analysis/rules/suspects.hpp"
 
 namespace warpwise {
 namespace {
 
-// Fewer launches than this cost well under a millisecond, whatever their share.
-constexpr std::int64_t least_launches = 100;
+// A graph of fewer saves less than it takes to launch.
+constexpr std::int64_t least_launches = 20;
 
-// Tracing adds up to half to the cost of a launch, so the idle time must be twice the usual share.
-constexpr double least_idle_share = 2 * least_share;
-
-// The longest pause that still counts as launching, in launch calls. An interpreter or a framework
-// spends many of them on every operation.
-constexpr Nanos longest_gap = 50;
-
-// A launch may bring a few small copies, as an OpenACC region does. More make it a loop of copies.
-constexpr int most_copies_a_launch = 8;
-
-bool is_launched_kernel(const Work& work) {
-  return work.kind == WorkKind::kernel && work.call && !work.in_graph;
-}
-
-// Looks back from a call over what its thread did before.
-class CallHistory {
+// Turns each unbroken series of calls into one launch of a graph.
+class GraphCapture {
  public:
-  explicit CallHistory(const Trace& trace)
-      : trace_(trace),
-        previous_(trace.all<Call>().size() + 1),
-        feeds_gpu_(trace.all<String>().size() + 1) {
-    std::vector<Id<Call>> latest(trace.all<Thread>().size() + 1);
-    std::vector<bool> classified(feeds_gpu_.size());
-    for (const Call& call : trace.all<Call>()) {
-      const Id<Call> id = trace.all<Call>().id_of(call);
-      previous_[id.value] = std::exchange(latest[call.thread.value], id);
-      if (!classified[call.name.value])
-        feeds_gpu_[call.name.value] = is_feeding(trace.text(call.name));
-      classified[call.name.value] = true;
+  GraphCapture(const Replay& replay, bool is_openacc)
+      : replay_(replay), costs_(replay.costs()), is_openacc_(is_openacc) {}
+
+  void operator()(Program& program) const {
+    // Threads that take turns share a graph, as a forward and a backward pass do.
+    std::vector<const Task*> latest(program.threads);
+    for (Step& step : program.steps) {
+      if (!step.call) continue;
+      const Task*& previous = latest[replay_.is_concurrent(step) ? step.thread : 0];
+      const bool can_join = can_be_captured(program, step);
+      if (!can_join || !step.is_dispatch) previous = nullptr;
+      if (!can_join) continue;
+      if (previous != nullptr) {
+        step.host = step.issue = step.finish = 0;
+        step.is_released = true;
+      }
+      for (Task& task : program.tasks_of(step)) {
+        if (task.duration == 0) continue;  // Another fix has removed it.
+        if (previous != nullptr) follow_in_graph(task, *previous);
+        previous = &task;
+      }
     }
   }
-
-  // Calls visit(call) for each call before `last` that ended after `since`, latest first.
-  template <class Visit>
-  void walk_back(Id<Call> last, Nanos since, Visit visit) const {
-    for (Id<Call> id = previous_[last.value]; id && end_of(trace_[id]) > since;
-         id = previous_[id.value]) {
-      visit(trace_[id]);
-    }
-  }
-
-  bool feeds_gpu(const Call& call) const { return feeds_gpu_[call.name.value]; }
 
  private:
-  static bool is_feeding(std::string_view name) {
-    return std::ranges::any_of(std::array{"Launch", "Synchronize", "Memcpy", "Memset", "Event"},
-                               [&](const char* part) { return name.find(part) != name.npos; });
+  bool can_be_captured(const Program& program, const Step& step) const {
+    if (step.is_released && step.own_time() == 0) return true;
+    const Copy* copy = replay_.copy(step);
+    if (copy != nullptr && copy->direction == Direction::to_device &&
+        copy->bytes <= inlined_copy_bytes)
+      return true;
+    const bool is_short = step.own_time() <= 2 * costs_.launch;
+    if (is_openacc_ && (step.role == Role::allocate || step.role == Role::release)) return is_short;
+    const bool fills_queue = step.task_count > 0 && step.action == Action::await_task;
+    if (step.waits() && !fills_queue) return false;
+    if (step.role == Role::other || step.role == Role::order || step.role == Role::query)
+      return is_short;
+    return issues_work(step.role) && step.role != Role::graph_launch &&
+           std::ranges::none_of(program.tasks_of(step), &Task::is_pageable);
   }
 
-  const Trace& trace_;
-  std::vector<Id<Call>> previous_;
-  std::vector<bool> feeds_gpu_;
-};
-
-// From the end of one kernel on a device to the end of the next.
-struct Cycle {
-  std::optional<Nanos> start;
-  Nanos busy = 0;
-  Nanos launching = 0;
-  int copies = 0;
-};
-
-struct StarvedDevice {
-  Nanos busy_until = 0;
-  Cycle cycle;
-  Nanos idle = 0;
-  std::vector<Nanos> kernel_times;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>
-      launches;  // By site and function.
-  std::vector<Interval> proof;
-};
-
-// The part of a gap that went into launching, as opposed to the program's own host code.
-Nanos launching_time(const Trace& trace, const CallHistory& history, const Work& work,
-                     Interval gap) {
-  const Call& call = trace[work.call];
-  // Under a framework or an interpreter, dispatch is part of the price of every launch.
-  if (is_indirect(trace, call.site)) return gap.length();
-  const Interval before_call{gap.start, std::clamp(call.start, gap.start, gap.end)};
-  Nanos launching = gap.length() - before_call.length();
-  history.walk_back(work.call, gap.start, [&](const Call& earlier) {
-    if (history.feeds_gpu(earlier)) launching += overlap(interval_of(earlier), before_call);
-  });
-  return launching;
-}
-
-StarvedDevice most_starved_device(const Scope& scope, Nanos launch_cost) {
-  const Trace& trace = scope.trace();
-  const CallHistory history(trace);
-  std::vector<StarvedDevice> devices(trace.all<Device>().size() + 1);
-  for (const Work& work : scope.work()) {
-    StarvedDevice& device = devices[device_of(trace, work).value];
-    const Interval* window = scope.span().find(work.start);
-    const Interval gap{std::max(device.busy_until, window != nullptr ? window->start : work.start),
-                       work.start};
-    device.busy_until = std::max(device.busy_until, end_of(work));
-    const bool short_gap = gap.length() > 0 && gap.length() <= longest_gap * launch_cost;
-    device.cycle.start = device.cycle.start.value_or(short_gap ? gap.start : work.start);
-    device.cycle.busy += work.duration;
-    if (short_gap && work.call && !work.in_graph)
-      device.cycle.launching += launching_time(trace, history, work, gap);
-    if (work.kind != WorkKind::kernel) {
-      ++device.cycle.copies;
-      continue;
+  void follow_in_graph(Task& task, const Task& previous) const {
+    const auto is_kernel = [&](const Task& one) {
+      return replay_.work(replay_.program().steps[one.step].first_task).kind == WorkKind::kernel;
+    };
+    task.latency = 0;
+    if (task.delayed == Delayed::after_host || task.delay < costs_.launch) task.delay = 0;
+    if (!is_kernel(task) || !is_kernel(previous)) {
+      task.gap = costs_.copy_gap;
+    } else if (task.gap > 0 || task.delayed == Delayed::after_host) {
+      task.gap = std::max<Nanos>(0, costs_.graph_gap);
+      task.duration =
+          std::max(task.duration / 2, task.duration + std::min<Nanos>(0, costs_.graph_gap));
     }
+  }
 
-    const Cycle cycle = std::exchange(device.cycle, {});
-    if (!is_launched_kernel(work) || cycle.launching <= cycle.busy ||
-        cycle.copies > most_copies_a_launch)
-      continue;
-    device.idle += cycle.launching;
-    if (device.proof.empty() || *cycle.start > device.proof.back().end)
-      device.proof.push_back({*cycle.start, 0});
-    device.proof.back().end = end_of(work);
-    device.kernel_times.push_back(work.duration);
-    ++device.launches[{site_of(trace, work).value, shape_of(trace, work).function.value}];
-  }
-  return std::move(*std::ranges::max_element(devices, {}, &StarvedDevice::idle));
-}
-
-// One entry for each line, whatever the callers; its commonest site and kernel stand for it.
-std::vector<BlamedPlace> busiest_lines(const Trace& trace, const StarvedDevice& device,
-                                       AdviceText& text) {
-  struct Line {
-    std::int64_t launches = 0;
-    Place place;
-    std::set<std::uint32_t> kernels;
-  };
-  std::map<std::string, Line> lines;
-  for (const auto& [key, count] : heaviest(device.launches, device.launches.size())) {
-    const Place place = place_of(trace, {key.first});
-    const std::string where = describe(place.location);
-    Line& line =
-        lines.try_emplace(where.empty() ? place.via : where, Line{0, place, {}}).first->second;
-    if (line.place.via != place.via) line.place.via.clear();
-    line.launches += count;
-    line.kernels.insert(key.second);
-  }
-  std::vector<BlamedPlace> places;
-  for (const auto& [where, line] : heaviest(lines, 4, &Line::launches)) {
-    text.set("count", count_of(line.launches, "launch", "launches"))
-        .set("kernel",
-             line.kernels.size() == 1
-                 ? std::string(trace.text(trace[Id<Function>{*line.kernels.begin()}].name))
-                 : fmt::format("{} kernels", line.kernels.size()));
-    places.push_back({text("place"), line.place});
-  }
-  return places;
-}
+  const Replay& replay_;
+  const Costs& costs_;
+  bool is_openacc_;
+};
 
 // Calls that come about once a launch, such as a sync after each, and are not instant.
-std::vector<std::string> companion_calls(const Scope& scope, const IntervalSet& stretches,
-                                         std::int64_t launches) {
-  const Trace& trace = scope.trace();
-  std::vector<std::int64_t> counts(trace.all<String>().size() + 1);
-  std::vector<Nanos> times(counts.size());
-  const Nanos noticeable = stretches.length() / 100;
-  for (const Call& call : trace.all<Call>()) {
-    if (stretches.find(call.start) == nullptr) continue;
-    ++counts[call.name.value];
-    times[call.name.value] += call.duration;
+std::vector<std::string> companion_calls(const Replay& replay, std::int64_t launches) {
+  std::map<std::string_view, std::pair<std::int64_t, Nanos>> calls;
+  for (const Step& step : replay.program().steps) {
+    if (!step.call || step.role == Role::launch) continue;
+    auto& [count, time] = calls[replay.name(step)];
+    ++count;
+    time += replay.call(step).duration;
   }
   std::vector<std::string> companions;
-  for (std::uint32_t name = 1; name < counts.size(); ++name) {
-    if (counts[name] * 8 >= launches && times[name] >= noticeable &&
-        trace.text({name}).find("Launch") == std::string_view::npos) {
-      companions.push_back(fmt::format("{} {}", format_count(counts[name]), trace.text({name})));
-    }
+  for (const auto& [name, usage] : calls) {
+    if (usage.first * 8 >= launches && usage.second * 100 >= replay.time().span)
+      companions.push_back(fmt::format("{} {}", format_count(usage.first), name));
   }
   return companions;
 }
 
 }  // namespace
 
-Verdict find_launch_overhead(const Scope& scope, AdviceText& text) {
-  const Trace& trace = scope.trace();
-  std::vector<Nanos> call_times;
-  for (const Work& work : scope.work()) {
-    if (is_launched_kernel(work)) call_times.push_back(trace[work.call].duration);
+Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
+  const Program& program = replay.program();
+  const Suspects launches(
+      replay, [](const Step& step) { return step.role == Role::launch && step.task_count == 1; });
+  text.set("launched", count_of(launches.count(), "kernel was", "kernels were"));
+  if (launches.count() < least_launches) return text("ruled_out.few");
+
+  std::vector<Nanos> kernel_times;
+  Nanos on_host = 0;
+  for (const Index index : launches.steps()) {
+    const Step& step = program.steps[index];
+    kernel_times.push_back(program.tasks[step.first_task].duration);
+    on_host += step.own_time() + (step.is_dispatch ? step.host : 0);
   }
-  text.set("launched", count_of(std::ssize(call_times), "kernel was", "kernels were"));
-  if (std::ssize(call_times) < least_launches) return text("ruled_out.few");
-
-  // A full queue makes launch calls wait for the GPU, so the lower quartile is the cost of one.
-  const Nanos launch_cost = quantile(call_times, 0.25);
-
-  StarvedDevice device = most_starved_device(scope, launch_cost);
-  const std::int64_t launches = std::ssize(device.kernel_times);
-  text.set("share", describe_share(scope, device.idle));
-  if (launches < least_launches || !matters(scope, device.idle, least_idle_share))
-    return text("ruled_out.fed");
-
-  const Nanos kernel_time = quantile(device.kernel_times, 0.5);
-  text.set("launches", format_count(launches))
+  const Nanos kernel_time = quantile(kernel_times, 0.5);
+  const Nanos launch_time = on_host / launches.count();
+  const Nanos launching = replay.breakdown()[Activity::launching];
+  text.set("launches", format_count(launches.count()))
       .set("kernel_time", format_time(kernel_time))
-      .set("launch_cost", format_time(launch_cost))
-      .set("gap", format_time(device.idle / launches))
-      .set("idle", format_time(device.idle));
-  Finding finding = text.finding();
-  finding.time_at_stake = device.idle;
-  finding.proof = IntervalSet(std::move(device.proof));
-  finding.figures = {{"launches", launches},
+      .set("launch_time", format_time(launch_time))
+      .set("part", describe_part(replay, launching));
+
+  // Long kernels hide their launches, so the short ones are the ones to name.
+  const Suspects tiny(replay, [&](const Step& step) {
+    return step.role == Role::launch && step.task_count == 1 &&
+           program.tasks[step.first_task].duration <= std::max(kernel_time, launch_time);
+  });
+  Finding finding = tiny.finding(text);
+  finding.figures = {{"launches", launches.count()},
                      {"kernel_ns", kernel_time},
-                     {"launch_call_ns", launch_cost},
-                     {"idle_ns", device.idle}};
+                     {"launch_ns", launch_time},
+                     {"launching_ns", launching}};
   finding.evidence = {text("evidence.idle"), text("evidence.sizes")};
-  if (const auto companions = companion_calls(scope, finding.proof, launches);
-      !companions.empty()) {
+  if (const auto companions = companion_calls(replay, launches.count()); !companions.empty())
     finding.evidence.push_back(
         text.set("calls", fmt::format("{}", fmt::join(companions, ", ")))("evidence.companions"));
-  }
-  finding.places = busiest_lines(trace, device, text);
-  return std::vector{std::move(finding)};
+
+  // No directive makes a graph, and how far regions can be merged is not known.
+  const bool is_openacc = language_of(replay.trace()) == Language::openacc;
+  return Suspicion{finding,
+                   {GraphCapture(replay, is_openacc),
+                    {"needless-sync", "alloc-churn"},
+                    is_openacc ? Fix::bound : Fix::firm}};
 }
 
 }  // namespace warpwise

@@ -7,17 +7,15 @@
 
 #include "analysis/model/occupancy.hpp"
 #include "analysis/model/units.hpp"
+#include "analysis/rules/kernel_bound.hpp"
 #include "analysis/rules/ranking.hpp"
-#include "analysis/rules/rule.hpp"
+#include "analysis/rules/suspects.hpp"
 
 namespace warpwise {
 namespace {
 
-// A limit of CUDA itself, on every GPU that it supports.
-constexpr std::int64_t most_register_bytes = 255 * 4;
-
-// Smaller frames come from calls, such as the slow path of sin(), and from a few spills.
-constexpr std::int64_t least_array_bytes = 256;
+// Of the time that is not the host's own, or of the GPU's memory.
+constexpr double least_share = 0.1;
 
 constexpr std::size_t most_findings = 3;
 
@@ -27,17 +25,6 @@ struct Usage {
   const Work* longest = nullptr;
   std::int64_t reserved_bytes = 0;
 };
-
-// A frame costs little while the frames of an SM's threads fit in its L1 cache, which is at least
-// as large as its shared memory.
-bool is_large(const Trace& trace, const Work& work) {
-  const Shape& shape = shape_of(trace, work);
-  const Device& device = trace[device_of(trace, work)];
-  const std::int32_t bytes = trace[shape.function].local_bytes.value_or(0);
-  return bytes > most_register_bytes ||
-         (bytes >= least_array_bytes &&
-          residency(trace, shape, device).threads_per_sm * bytes > device.shared_bytes_per_sm);
-}
 
 std::int64_t allocated_bytes(const Trace& trace, Id<Device> device, Nanos time) {
   std::int64_t bytes = 0;
@@ -50,16 +37,16 @@ std::int64_t allocated_bytes(const Trace& trace, Id<Device> device, Nanos time) 
   return std::max<std::int64_t>(bytes, 0);
 }
 
-Finding report(const Scope& scope, const Function& function, const Usage& usage, AdviceText& text) {
-  const Trace& trace = scope.trace();
+Finding report(const Replay& replay, const Function& function, const Usage& usage,
+               AdviceText& text) {
+  const Trace& trace = replay.trace();
   const Id<Device> device_id = device_of(trace, *usage.longest);
   const Device& device = trace[device_id];
   const std::int64_t bytes = *function.local_bytes;
   text.set("kernel", std::string(trace.text(function.name)))
       .set("bytes", format_count(bytes))
       .set("launches", count_of(std::ssize(usage.runs), "launch", "launches"))
-      .set("time", format_time(usage.time))
-      .set("share", describe_share(scope, usage.time));
+      .set("part", describe_part(replay, usage.time));
 
   Finding finding = text.finding();
   finding.subject = trace.text(function.symbol);
@@ -90,7 +77,8 @@ Finding report(const Scope& scope, const Function& function, const Usage& usage,
 
 }  // namespace
 
-Verdict find_private_arrays(const Scope& scope, AdviceText& text) {
+Verdict find_private_arrays(const Replay& replay, AdviceText& text) {
+  const Scope& scope = replay.scope();
   const Trace& trace = scope.trace();
   std::map<std::uint32_t, Usage> usages;
   bool sizes_known = false;
@@ -99,7 +87,7 @@ Verdict find_private_arrays(const Scope& scope, AdviceText& text) {
     const Shape& shape = shape_of(trace, work);
     const Function& function = trace[shape.function];
     sizes_known = sizes_known || function.local_bytes;
-    if (!is_large(trace, work)) continue;
+    if (!has_private_arrays(trace, shape, trace[device_of(trace, work)])) continue;
     Usage& usage = usages[shape.function.value];
     usage.runs.push_back(interval_of(work));
     if (usage.longest == nullptr || work.duration > usage.longest->duration) usage.longest = &work;
@@ -110,12 +98,15 @@ Verdict find_private_arrays(const Scope& scope, AdviceText& text) {
   if (!sizes_known) return text("ruled_out.unknown");
   for (auto& [function, usage] : usages) usage.time = IntervalSet(usage.runs).length();
 
+  const Nanos gpu_part = replay.time().span - replay.breakdown()[Activity::host_code] -
+                         replay.breakdown()[Activity::start_up];
   std::vector<Finding> findings;
   for (const auto& [function, usage] : heaviest(usages, usages.size(), &Usage::time)) {
     const std::int64_t memory = trace[device_of(trace, *usage.longest)].memory_bytes;
-    if ((matters(scope, usage.time) || ratio(usage.reserved_bytes, memory) >= least_share) &&
+    if (((ratio(usage.time, gpu_part) >= least_share && usage.time * 100 >= replay.time().span) ||
+         ratio(usage.reserved_bytes, memory) >= least_share) &&
         findings.size() < most_findings) {
-      findings.push_back(report(scope, trace[Id<Function>{function}], usage, text));
+      findings.push_back(report(replay, trace[Id<Function>{function}], usage, text));
     }
   }
   if (findings.empty()) return text(usages.empty() ? "ruled_out.none" : "ruled_out.minor");

@@ -1,22 +1,59 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "analysis/replay/replay.hpp"
 #include "analysis/rules/advice_text.hpp"
 #include "analysis/rules/finding.hpp"
-#include "analysis/rules/share.hpp"
 
 namespace warpwise {
 
-// Findings, or the reason why there are none.
-using Verdict = std::variant<std::vector<Finding>, std::string>;
+// What following a remedy does to the program.
+struct Fix {
+  std::function<void(Program&)> apply;
+  std::vector<std::string_view> needs = {};  // Rules without whose remedies it may gain little.
+
+  enum Trust {
+    firm,
+    rough,  // It rests on a cost that was not measured.
+    bound   // It shows only what cannot be beaten.
+  } trust = firm;
+};
+
+// It becomes a finding if replay shows that its fix is worth making. If not, the rule's text
+// `ruled_out.small` says so, with {gain}.
+struct Suspicion {
+  Finding finding;
+  Fix fix;
+};
+
+// Or else findings that need no replay, or the reason why there are none.
+using Verdict = std::variant<Suspicion, std::vector<Finding>, std::string>;
+
+// Fewer calls from one place are not a habit that a remedy could change.
+inline constexpr std::int64_t least_repeats = 3;
+
+// Where a gain is unknown or only bounded, findings are ranked as if it were this part of the
+// bound.
+inline constexpr Nanos bound_to_stake = 3;
+
+using Rule = Verdict(const Replay& replay, AdviceText& text);
 
 // Each is defined in the file of its name, and listed in rules.cpp.
-Verdict find_launch_failure(const Scope& scope, AdviceText& text);
-Verdict find_launch_overhead(const Scope& scope, AdviceText& text);
-Verdict find_default_stream(const Scope& scope, AdviceText& text);
-Verdict find_private_arrays(const Scope& scope, AdviceText& text);
+Rule find_launch_failure, find_unified_memory, find_alloc_churn, find_slow_api, find_small_copies,
+    find_pageable_copy, find_needless_sync, find_host_bound, find_default_stream,
+    find_missed_overlap, find_launch_overhead, find_private_arrays, find_underfilled_gpu,
+    find_low_occupancy, find_startup;
+
+struct NamedRule {
+  std::string_view name;  // Also names its text in resources/advice.
+  Rule* apply;
+};
+
+// In the order in which their fixes are applied to a program.
+std::span<const NamedRule> all_rules();
 
 }  // namespace warpwise

@@ -1,24 +1,27 @@
 #include <algorithm>
-#include <array>
 
-#include "analysis/rules/language.hpp"
-#include "analysis/rules/rule.hpp"
+#include "analysis/rules/diagnosis.hpp"
 
 namespace warpwise {
 namespace {
 
-struct Rule {
-  std::string_view name;  // Also names its text in resources/advice.
-  Verdict (*apply)(const Scope&, AdviceText&);
-  bool needs_gpu_work = true;
-};
-
-constexpr std::array<Rule, 4> rules{{
-    {"launch-failure", find_launch_failure, false},
-    {"launch-overhead", find_launch_overhead},
+constexpr NamedRule rules[] = {
+    {"launch-failure", find_launch_failure},
+    {"unified-memory", find_unified_memory},
+    {"alloc-churn", find_alloc_churn},
+    {"slow-api", find_slow_api},
+    {"small-copies", find_small_copies},
+    {"pageable-copy", find_pageable_copy},
+    {"needless-sync", find_needless_sync},
+    {"host-bound", find_host_bound},
     {"default-stream", find_default_stream},
+    {"missed-overlap", find_missed_overlap},
+    {"launch-overhead", find_launch_overhead},
     {"private-arrays", find_private_arrays},
-}};
+    {"underfilled-gpu", find_underfilled_gpu},
+    {"low-occupancy", find_low_occupancy},
+    {"startup", find_startup},
+};
 
 void merge(std::vector<Finding>& findings, Finding finding) {
   const auto same = std::ranges::find_if(findings, [&](const Finding& known) {
@@ -33,32 +36,31 @@ void merge(std::vector<Finding>& findings, Finding finding) {
 
 }  // namespace
 
-void Advice::add(const Scope& scope) {
+std::span<const NamedRule> all_rules() {
+  return rules;
+}
+
+std::vector<std::string> rule_names() {
+  std::vector<std::string> names(std::size(rules));
+  std::ranges::transform(rules, names.begin(), &NamedRule::name);
+  return names;
+}
+
+void Advice::add(const Scope& scope, std::optional<Language> language) {
   overview.add(scope);
-  const std::string_view language = language_of(scope.trace());
-  for (const Rule& rule : rules) {
-    AdviceText text(rule.name, language);
-    Verdict verdict = rule.needs_gpu_work && scope.work().empty()
-                          ? "Unknown: no GPU work was recorded."
-                          : rule.apply(scope, text);
-    if (auto* found = std::get_if<std::vector<Finding>>(&verdict)) {
-      for (Finding& finding : *found) merge(findings, std::move(finding));
-    } else if (std::ranges::count(ruled_out, rule.name, &RuledOut::rule) == 0) {
-      ruled_out.push_back({std::string(rule.name), std::get<std::string>(verdict)});
-    }
+  Advice own = Diagnosis(scope, language).advice();
+  if (own.forecast.time > forecast.time) forecast = std::move(own.forecast);
+  for (Finding& finding : own.findings) merge(findings, std::move(finding));
+  for (RuledOut& entry : own.ruled_out) {
+    if (std::ranges::count(ruled_out, entry.rule, &RuledOut::rule) == 0)
+      ruled_out.push_back(std::move(entry));
   }
   std::erase_if(ruled_out, [&](const RuledOut& entry) {
     return std::ranges::count(findings, entry.rule, &Finding::rule) > 0;
   });
   std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
-    return std::pair(finding.is_failure, finding.time_at_stake);
+    return std::pair(finding.standing, finding.time_at_stake);
   });
-}
-
-std::vector<std::string> rule_names() {
-  std::vector<std::string> names(rules.size());
-  std::ranges::transform(rules, names.begin(), &Rule::name);
-  return names;
 }
 
 }  // namespace warpwise

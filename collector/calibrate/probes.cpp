@@ -74,6 +74,7 @@ class Lane {
   void wait() const { check(cudaStreamSynchronize(stream_)); }
   void upload(std::size_t bytes) const { copy(device_, pinned_, bytes); }
   void download(std::size_t bytes) const { copy(pinned_, device_, bytes); }
+  void upload_pageable(std::size_t bytes) const { copy(device_, pageable_.data(), bytes); }
   void download_pageable(std::size_t bytes) { copy(pageable_.data(), device_, bytes); }
   void replay(cudaGraphExec_t graph) const { check(cudaGraphLaunch(graph, stream_)); }
 
@@ -130,6 +131,8 @@ void probe_copies(const Lane& lane, const Lane& other) {
   report(Probe::queued_copy, [&] { return lane.gpu_time(batch, [&] { lane.upload(8); }); });
   report(Probe::copy_round_trip,
          [&] { return host_time(batch, [&] { lane.launch(), lane.download(8), lane.wait(); }); });
+  report(Probe::pageable_copy,
+         [&] { return host_time(10, [&] { lane.upload_pageable(probed_pageable_bytes); }); });
   report(Probe::upload, [&] { return lane.gpu_time(2, [&] { lane.upload(probed_bytes); }); });
   report(Probe::download, [&] { return lane.gpu_time(2, [&] { lane.download(probed_bytes); }); });
   report(Probe::both_ways, [&] {

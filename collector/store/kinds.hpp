@@ -44,9 +44,11 @@ enum class Probe : std::uint8_t {
   download,
   both_ways,
   contended_launch,
-  contended_pageable_copy
+  contended_pageable_copy,
+  pageable_copy
 };
-inline constexpr std::int64_t probed_bytes = 16 << 20;       // Of the large copies.
+inline constexpr std::int64_t probed_bytes = 16 << 20;  // Of the large copies.
+inline constexpr std::int64_t probed_pageable_bytes = 512 << 10;
 inline constexpr std::int64_t probed_kernel_time = 200'000;  // Before each contended copy.
 
 template <class Kind>
@@ -127,7 +129,8 @@ struct Labels<Probe> {
                                     "download",
                                     "both ways",
                                     "contended launch",
-                                    "contended pageable copy"};
+                                    "contended pageable copy",
+                                    "pageable copy"};
 };
 
 template <class Kind>

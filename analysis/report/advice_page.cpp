@@ -1,0 +1,163 @@
+#include "analysis/report/advice_page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <sstream>
+
+#include "analysis/model/units.hpp"
+#include "analysis/report/text_report.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::size_t most_callers_shown = 2;
+constexpr double bar_width = 40;
+
+std::string describe(const Repetition& loop) {
+  const std::string where = file_and_line(loop.place.location);
+  return fmt::format("{}, {}", where.empty() ? "a loop" : "the loop at " + where,
+                     count_of(loop.iterations, "time", "times"));
+}
+
+// Whole percentages that add up to 100, by largest remainder.
+std::vector<std::int64_t> percentages(const Breakdown& breakdown) {
+  const Nanos total = std::reduce(breakdown.times.begin(), breakdown.times.end());
+  std::vector<std::int64_t> shares(breakdown.times.size());
+  std::vector<double> remainders;
+  for (const Nanos time : breakdown.times) remainders.push_back(100 * ratio(time, total));
+  for (int percent = 0; percent < 100; ++percent) {
+    const auto largest = std::ranges::max_element(remainders);
+    --*largest;
+    ++shares[static_cast<std::size_t>(largest - remainders.begin())];
+  }
+  return shares;
+}
+
+void write_forecast(Page& page, const Forecast& forecast) {
+  page.line().paragraph(
+      "",
+      fmt::format("Where the time goes: about {} without the tracer{}", format_time(forecast.time),
+                  forecast.main_loop ? ", mostly in " + describe(*forecast.main_loop) : ""),
+      Emphasis::strong);
+  const std::vector<std::int64_t> shares = percentages(forecast.breakdown);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (shares[i] == 0) continue;
+    const auto bar = static_cast<std::size_t>(std::ceil(bar_width * ratio(shares[i], 100)));
+    page.line(fmt::format("   {:<12}{:>8}{:>5}%  {:#<{}}", Labels<Activity>::texts[i],
+                          format_time(forecast.breakdown.times[i]), shares[i], "", bar));
+  }
+  if (!forecast.is_calibrated)
+    page.paragraph(
+        "   ", "The trace has no calibration, so costs are estimated from it and ranges are wider.",
+        Emphasis::faint);
+}
+
+void write_plan(Page& page, const std::vector<PlannedFix>& plan) {
+  if (plan.size() < 2) return;
+  page.line().line("Together, in this order", Emphasis::strong);
+  for (const PlannedFix& fix : plan)
+    page.line(fmt::format("   {:<4}{:<17}{}", &fix == plan.data() ? "" : "and", fix.rule,
+                          describe(fix.speedup)));
+}
+
+void write_code(Page& page, const std::string& code, char sign, Emphasis emphasis) {
+  std::istringstream lines(code);
+  for (std::string line; std::getline(lines, line);)
+    page.line(fmt::format("     {} {}", sign, line), emphasis);
+}
+
+void write_place(Page& page, const BlamedPlace& blamed) {
+  const Place& place = blamed.place;
+  const std::string where = describe(place);
+  page.paragraph("   * ", fmt::format("{}{}{}", where, where.empty() ? "" : ": ",
+                                      shortened(blamed.what, 160)));
+  if (!place.source.empty()) page.line("       | " + place.source);
+  for (std::size_t i = 0; i < std::min(most_callers_shown, place.callers.size()); ++i) {
+    page.line("       called from " + describe(place.callers[i]), Emphasis::faint);
+  }
+}
+
+void write_finding(Page& page, std::size_t rank, const Finding& finding, bool imported) {
+  page.line()
+      .paragraph(fmt::format("{}. ", rank), fmt::format("{} [{}]", finding.title, finding.rule),
+                 Emphasis::strong)
+      .paragraph("   ", finding.cause);
+  if (const std::string gain = describe(finding.gain); !gain.empty())
+    page.paragraph("   ", gain, Emphasis::added);
+  page.line().line("   Evidence", Emphasis::strong);
+  for (const std::string& sentence : finding.evidence) page.paragraph("   * ", sentence);
+  page.line(finding.loop ? "   Where: in " + describe(*finding.loop) : "   Where",
+            Emphasis::strong);
+  for (const BlamedPlace& place : finding.places) write_place(page, place);
+  if (std::ranges::none_of(finding.places, [](const BlamedPlace& blamed) {
+        return blamed.place.location.line > 0;
+      })) {
+    page.paragraph("     ",
+                   imported
+                       ? "For files and lines, run the program under `warpwise record`."
+                       : "For files and lines, compile the host code with -g and record again.",
+                   Emphasis::faint);
+  }
+  page.line("   Remedy", Emphasis::strong).paragraph("   ", finding.remedy.text);
+  write_code(page, finding.remedy.before, '-', Emphasis::removed);
+  write_code(page, finding.remedy.after, '+', Emphasis::added);
+  if (!finding.reruns.empty()) page.line("   Measured", Emphasis::strong);
+  for (const Rerun& rerun : finding.reruns) page.paragraph("   * ", describe(rerun));
+}
+
+}  // namespace
+
+std::string describe(const Speedup& speedup) {
+  return fmt::format("{}x ({} to {})", format_factor(speedup.expected), format_factor(speedup.low),
+                     format_factor(speedup.high));
+}
+
+std::string describe(const Gain& gain) {
+  if (gain.at_most)
+    return fmt::format("Gain: at most {}x; a timeline cannot tell how much of that is in reach.",
+                       format_factor(*gain.at_most));
+  if (!gain.speedup) return {};
+  std::string text = "Predicted gain: " + describe(*gain.speedup);
+  if (!gain.after.empty())
+    text += fmt::format(" more, once {} {} fixed", fmt::join(gain.after, " and "),
+                        gain.after.size() > 1 ? "are" : "is");
+  if (gain.alone)
+    text += fmt::format(", with the remedy of {}; {}x without", fmt::join(gain.includes, " and "),
+                        format_factor(gain.alone->expected));
+  text += '.';
+  if (gain.steady) text += fmt::format(" Past start-up and warm-up: {}.", describe(*gain.steady));
+  return text;
+}
+
+std::string describe(Results results) {
+  return results == Results::same ? "with the same results"
+                                  : fmt::format("results {}", label(results));
+}
+
+std::string describe(const Rerun& rerun) {
+  if (!rerun.speedup) {
+    const bool ran =
+        rerun.verdict != VariantVerdict::failed && rerun.verdict != VariantVerdict::skipped;
+    return fmt::format("{}: {}", rerun.variant,
+                       ran ? "runs without failing" : label(rerun.verdict));
+  }
+  return fmt::format("{}: {}, {}, {}", rerun.variant, describe(*rerun.speedup),
+                     label(rerun.verdict), describe(rerun.results));
+}
+
+void write_advice(Page& page, const Advice& advice) {
+  write_overview(page, advice.overview);
+  if (advice.overview.gpu_available == 0 && advice.findings.empty()) return;
+  if (advice.forecast.time > 0) write_forecast(page, advice.forecast);
+  if (advice.findings.empty()) page.line().line("No finding.", Emphasis::strong);
+  for (std::size_t i = 0; i < advice.findings.size(); ++i)
+    write_finding(page, i + 1, advice.findings[i], advice.overview.imported);
+  write_plan(page, advice.forecast.plan);
+  if (!advice.ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
+  for (const RuledOut& entry : advice.ruled_out)
+    page.paragraph("   * ", fmt::format("{}: {}", entry.rule, entry.reason));
+}
+
+}  // namespace warpwise

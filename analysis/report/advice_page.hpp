@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analysis/report/terminal.hpp"
+#include "analysis/rules/finding.hpp"
+
+namespace warpwise {
+
+void write_advice(Page& page, const Advice& advice);
+
+// "2.41x (2.00 to 2.96)"
+std::string describe(const Speedup& speedup);
+
+// In sentences; empty if the gain is unknown.
+std::string describe(const Gain& gain);
+
+std::string describe(Results results);
+
+// "streams: 7.91x (7.80 to 8.02), faster"
+std::string describe(const Rerun& rerun);
+
+}  // namespace warpwise

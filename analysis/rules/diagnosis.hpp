@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/rules/predictor.hpp"
+
+namespace warpwise {
+
+// Every rule's verdict on one scope, weighed by replay.
+class Diagnosis {
+ public:
+  explicit Diagnosis(const Scope& scope, std::optional<Language> language = {});
+
+  // Without its overview, and with its findings in no order.
+  Advice advice();
+
+  // Of following these rules' remedies and what they need, except for `postponed`. Nothing if any
+  // one's gain is unknown.
+  std::optional<Speedup> predict(RuleSet rules, RuleSet postponed);
+
+ private:
+  struct Weighed;
+
+  Weighed weigh(std::size_t rule);
+  bool is_worthwhile(RuleSet fixes, RuleSet done, double least);
+  void report(const Weighed& weighed, Advice& advice);
+  void dismiss(std::size_t rule, std::string_view key, double gain, RuleSet others, Advice& advice);
+  void add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice);
+  Forecast forecast() const;
+
+  Replay replay_;
+  Predictor predictor_{replay_};
+  std::deque<AdviceText> texts_;
+  std::vector<Verdict> verdicts_;
+};
+
+}  // namespace warpwise

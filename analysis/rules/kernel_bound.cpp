@@ -1,0 +1,106 @@
+#include "analysis/rules/kernel_bound.hpp"
+
+#include <algorithm>
+
+#include "analysis/model/units.hpp"
+#include "analysis/rules/suspects.hpp"
+
+namespace warpwise {
+namespace {
+
+// In launches. Shorter kernels spend their time starting and ending, on any grid.
+constexpr Nanos shortest_kernel = 5;
+
+// A limit of CUDA itself, on every GPU that it supports.
+constexpr std::int64_t most_register_bytes = 255 * 4;
+
+// Smaller frames come from calls, such as the slow path of sin(), and from a few spills.
+constexpr std::int64_t least_array_bytes = 256;
+
+// By function: whether it is launched from several threads or into several streams.
+std::vector<bool> find_sharing_kernels(const Replay& replay) {
+  const Trace& trace = replay.trace();
+  std::vector<bool> shares(trace.all<Function>().size() + 1);
+  std::vector<Index> streams(shares.size());
+  for (const Task& task : replay.program().tasks) {
+    const Work& work = replay.work(replay.program().index_of(task));
+    if (work.kind != WorkKind::kernel) continue;
+    const std::uint32_t function = shape_of(trace, work).function.value;
+    const Index other = std::exchange(streams[function], task.stream);
+    const bool in_other_stream =
+        other != 0 && other != task.stream &&
+        replay.program().streams[other].context == replay.program().streams[task.stream].context;
+    if (in_other_stream || replay.is_concurrent(replay.program().steps[task.step]))
+      shares[function] = true;
+  }
+  return shares;
+}
+
+}  // namespace
+
+// A frame costs little while the frames of an SM's threads fit in its L1 cache, which is at least
+// as large as its shared memory.
+bool has_private_arrays(const Trace& trace, const Shape& shape, const Device& device) {
+  const std::int32_t bytes = trace[shape.function].local_bytes.value_or(0);
+  return bytes > most_register_bytes ||
+         (bytes >= least_array_bytes &&
+          residency(trace, shape, device).threads_per_sm * bytes > device.shared_bytes_per_sm);
+}
+
+Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& headroom,
+                      const DescribeLaunch& describe) {
+  const Trace& trace = replay.trace();
+  const Nanos shortest = shortest_kernel * replay.costs().launch;
+  const std::vector<bool> shares = find_sharing_kernels(replay);
+  std::vector<std::pair<Index, Nanos>> savings;  // By task.
+  std::vector<Index> steps;
+  std::vector<Nanos> by_shape(trace.all<Shape>().size() + 1);
+  const Work* worst = nullptr;
+  Nanos time = 0;
+  bool is_known = false;
+  for (const Task& task : replay.program().tasks) {
+    const Work& work = replay.work(replay.program().index_of(task));
+    if (work.kind != WorkKind::kernel) continue;
+    const Device& device = trace[device_of(trace, work)];
+    const Shape& shape = shape_of(trace, work);
+    if (thread_slots(device) <= 0 || device.warp_size <= 0 || block_threads(shape) <= 0 ||
+        grid_blocks(shape) <= 0)
+      continue;
+    is_known = true;
+    // NCCL's kernels wait for other GPUs, and take few blocks on purpose.
+    if (task.duration < shortest || shares[shape.function.value] ||
+        !replay.program().steps[task.step].call || has_private_arrays(trace, shape, device) ||
+        trace.text(trace[shape.function].name).starts_with("nccl"))
+      continue;
+    const double factor = headroom(shape, device);
+    if (factor <= 1) continue;
+    const auto saved = static_cast<Nanos>(
+        static_cast<double>(task.duration - replay.costs().shortest_work) * (1 - 1 / factor));
+    savings.emplace_back(replay.program().index_of(task), saved);
+    if (steps.empty() || steps.back() != task.step) steps.push_back(task.step);
+    time += task.duration;
+    const auto total = [&](const Work& of) -> Nanos& {
+      return by_shape[trace[Id<Kernel>{of.row}].shape.value];
+    };
+    if ((total(work) += saved) >= (worst != nullptr ? total(*worst) : 0)) worst = &work;
+  }
+  if (worst == nullptr) return text(is_known ? "ruled_out.none" : "ruled_out.unknown");
+
+  const Shape& shape = shape_of(trace, *worst);
+  const Device& device = trace[device_of(trace, *worst)];
+  text.set("kernel", std::string(trace.text(trace[shape.function].name)))
+      .set("blocks", count_of(static_cast<std::int64_t>(std::min(grid_blocks(shape), 1e18)),
+                              "block", "blocks"))
+      .set("threads", count_of(static_cast<std::int64_t>(std::min(block_threads(shape), 1e18)),
+                               "thread", "threads"))
+      .set("launches", count_of(std::ssize(savings), "launch", "launches"))
+      .set("part", describe_part(replay, time));
+  Finding finding = Suspects(replay, std::move(steps)).finding(text, describe(shape, device));
+  finding.evidence = {text("evidence.shape"), text("evidence.time")};
+  const auto speed_up = [savings = std::move(savings)](Program& program) {
+    for (const auto& [task, saved] : savings) program.tasks[task].duration -= saved;
+  };
+  return Suspicion{finding, {speed_up, {}, Fix::bound}};
+}
+
+}  // namespace warpwise

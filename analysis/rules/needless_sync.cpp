@@ -1,0 +1,140 @@
+// The host waits for the GPU although it needs nothing from it, or only a number.
+#include <algorithm>
+
+#include "analysis/model/units.hpp"
+#include "analysis/replay/edits.hpp"
+#include "analysis/rules/suspects.hpp"
+
+namespace warpwise {
+namespace {
+
+// A loss, a residual or a flag.
+constexpr std::int64_t longest_readback = 256;
+
+// Whether kernels may write to memory that the host reads with no copy that the trace shows.
+bool shares_memory(const Trace& trace) {
+  const auto is_allocated = [&](MemoryKind memory) {
+    return std::ranges::any_of(trace.all<Allocation>(), [&](const Allocation& allocation) {
+      return allocation.memory == memory && allocation.call &&
+             !is_indirect(trace, trace[allocation.call].site);
+    });
+  };
+  const bool copies_pinned = std::ranges::any_of(trace.all<Copy>(), [](const Copy& copy) {
+    return copy.source == MemoryKind::pinned || copy.destination == MemoryKind::pinned;
+  });
+  return (is_allocated(MemoryKind::pinned) && !copies_pinned) ||
+         (is_allocated(MemoryKind::managed) && !was_collected(trace, RecordKind::migrations));
+}
+
+class SyncSorter {
+ public:
+  explicit SyncSorter(const Replay& replay)
+      : replay_(replay),
+        program_(replay.program()),
+        threads_(program_.threads),
+        guards_uploads_(language_of(replay.trace()) != Language::pytorch) {
+    for (const Migration& moved : replay.scope().migrations()) {
+      if (moved.direction == Direction::to_host) faults_.push_back(moved.start);
+    }
+    std::ranges::sort(faults_);
+    for (const Step& step : program_.steps) {
+      if (step.call) add(step);
+    }
+    std::ranges::sort(needless);
+  }
+
+  std::vector<Index> needless;
+
+ private:
+  struct ThreadState {
+    bool has_copied = false;        // Since its last wait, to or from memory that the host uses.
+    std::vector<Index> candidates;  // Needless, if the thread just goes on issuing work.
+  };
+
+  void add(const Step& step) {
+    ThreadState& thread = threads_[step.thread];
+    const Index index = program_.index_of(step);
+    if (!thread.candidates.empty() && uses_results(program_.steps[thread.candidates.back()], step))
+      thread.candidates.clear();
+    const Copy* copy = replay_.copy(step);
+    const bool is_download = copy != nullptr && copy->direction == Direction::to_host;
+    if (step.task_count > 0 && !is_download) {
+      needless.insert(needless.end(), thread.candidates.begin(), thread.candidates.end());
+      thread.candidates.clear();
+    }
+    const bool only_waits = step.task_count == 0
+                                ? step.role == Role::sync || step.role == Role::query
+                                : step.role == Role::launch;
+    if ((is_download && copy->bytes <= longest_readback) ||
+        (only_waits && is_blocked(step) && !thread.has_copied)) {
+      thread.candidates.push_back(index);
+    } else if (step.waits()) {
+      thread.has_copied = false;
+    } else {
+      for (Index task = step.first_task; task < step.first_task + step.task_count; ++task) {
+        const Task& issued = program_.tasks[task];
+        thread.has_copied =
+            thread.has_copied || issued.engine == Engine::download ||
+            (issued.engine == Engine::upload && !issued.is_pageable && guards_uploads_);
+      }
+    }
+  }
+
+  // Not by a full queue.
+  static bool is_blocked(const Step& step) {
+    return step.waits() && (step.task_count == 0 || step.action != Action::await_task);
+  }
+
+  // Host code after a wait may touch managed memory, or hand device memory to MPI.
+  bool uses_results(const Step& wait, const Step& next) const {
+    const Trace& trace = replay_.trace();
+    const auto fault = std::ranges::lower_bound(faults_, end_of(replay_.call(wait)));
+    if (fault != faults_.end() && *fault < replay_.call(next).start) return true;
+    return !next.is_dispatch && trace[trace[replay_.call(next).thread].process].rank;
+  }
+
+  const Replay& replay_;
+  const Program& program_;
+  std::vector<ThreadState> threads_;
+  std::vector<Nanos> faults_;
+  bool guards_uploads_;  // PyTorch keeps a pinned tensor alive by itself.
+};
+
+void stop_waiting(Program& program, Step& step) {
+  if (step.role != Role::launch) return remove_call(program, step);
+  step.is_released = true;
+  step.finish = 0;
+}
+
+}  // namespace
+
+Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
+  Suspects waits(replay, SyncSorter(replay).needless);
+  if (waits.keep_repeated().empty()) return text("ruled_out.none");
+  const auto count_role = [&](Role role) {
+    return std::ranges::count(waits.steps(), role,
+                              [&](Index step) { return replay.program().steps[step].role; });
+  };
+  const std::int64_t readbacks = count_role(Role::copy);
+  const std::int64_t launches = count_role(Role::launch);
+  if (readbacks == 0 && launches == 0 && shares_memory(replay.trace()))
+    return text("ruled_out.shared");
+
+  // Frameworks follow each readback with a sync.
+  const std::string_view topic = launches * 3 > waits.count()    ? "blocking"
+                                 : readbacks * 3 > waits.count() ? "readback"
+                                                                 : "sync";
+  text.set("count", format_count(topic == "blocking"   ? launches
+                                 : topic == "readback" ? readbacks
+                                                       : waits.count()))
+      .set("waited", format_time(waits.traced_time()))
+      .set("busy", format_share(std::min(
+                       1.0, ratio(replay.breakdown()[Activity::kernels], replay.time().span))))
+      .set("bytes", format_bytes(ratio(waits.bytes(), readbacks)));
+  Finding finding = waits.finding(text, topic);
+  finding.evidence = {text("evidence.waited"), text(std::string(topic) + ".evidence")};
+  finding.figures["readbacks"] = readbacks;
+  return Suspicion{finding, {waits.each(stop_waiting)}};
+}
+
+}  // namespace warpwise

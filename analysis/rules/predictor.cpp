@@ -1,0 +1,88 @@
+#include "analysis/rules/predictor.hpp"
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include "analysis/model/units.hpp"
+
+namespace warpwise {
+namespace {
+
+// The factor by which the time saved, against the time left, may be off. The host's costs differ
+// by a tenth or two between processes, and a fixed program is never just the model of it.
+constexpr double firm_doubt = 1.35;
+constexpr double rough_doubt = 2;
+
+// Even an unchanged program is not timed more closely.
+constexpr double noise = 1.02;
+
+// Each holds a copy of the program.
+constexpr unsigned most_replays_at_once = 4;
+
+}  // namespace
+
+RuleSet set_of(std::string_view rule) {
+  const auto rules = all_rules();
+  const auto found = std::ranges::find(rules, rule, &NamedRule::name);
+  return found == rules.end() ? RuleSet()
+                              : RuleSet().set(static_cast<std::size_t>(found - rules.begin()));
+}
+
+std::vector<std::string> names_in(RuleSet rules) {
+  std::vector<std::string> names;
+  for (std::size_t rule = 0; rule < all_rules().size(); ++rule) {
+    if (rules[rule]) names.emplace_back(all_rules()[rule].name);
+  }
+  return names;
+}
+
+void Predictor::add(std::size_t rule, Fix fix) {
+  fixes_[rule] = std::move(fix);
+  available_.set(rule);
+}
+
+RuleSet Predictor::needs_of(std::size_t rule) const {
+  RuleSet needs;
+  for (const std::string_view need : fixes_[rule].needs) needs |= set_of(need);
+  return needs & available_;
+}
+
+RunTime Predictor::replay_with(RuleSet fixes) const {
+  Program program = replay_.program();
+  for (std::size_t rule = 0; rule < fixes_.size(); ++rule) {
+    if (fixes[rule]) fixes_[rule].apply(program);
+  }
+  return replay_.time_of(program);
+}
+
+void Predictor::prepare(std::vector<RuleSet> choices) {
+  const unsigned at_once =
+      std::clamp(std::thread::hardware_concurrency(), 1U, most_replays_at_once);
+  while (!choices.empty()) {
+    std::unordered_map<RuleSet, std::future<RunTime>> running;
+    for (; !choices.empty() && running.size() < at_once; choices.pop_back()) {
+      const RuleSet fixes = choices.back() & available_;
+      if (!times_.contains(fixes) && !running.contains(fixes))
+        running[fixes] = std::async(std::launch::async, &Predictor::replay_with, this, fixes);
+    }
+    for (auto& [fixes, time] : running) times_[fixes] = time.get();
+  }
+}
+
+RunTime Predictor::time(RuleSet fixes) {
+  prepare({fixes});
+  return times_.at(fixes & available_);
+}
+
+Speedup Predictor::speedup(RuleSet fixes, RuleSet done, Nanos RunTime::*part) {
+  bool is_rough = !replay_.costs().is_calibrated;
+  for (std::size_t rule = 0; rule < fixes_.size(); ++rule)
+    is_rough = is_rough || (fixes[rule] && fixes_[rule].trust != Fix::firm);
+  const double doubt = is_rough ? rough_doubt : firm_doubt;
+  // Nobody keeps a change that slows the program down.
+  const double saved = std::max(0.0, ratio(time(done).*part, time(done | fixes).*part) - 1);
+  return {(1 + saved / doubt) / noise, 1 + saved, (1 + saved * doubt) * noise};
+}
+
+}  // namespace warpwise

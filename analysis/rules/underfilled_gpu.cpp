@@ -1,0 +1,33 @@
+// A kernel has too few threads to give the whole GPU something to do.
+#include <algorithm>
+
+#include "analysis/model/units.hpp"
+#include "analysis/rules/kernel_bound.hpp"
+
+namespace warpwise {
+namespace {
+
+// A multiprocessor needs about this share of its threads to keep its units busy.
+constexpr double busy_share = 1.0 / 8;
+
+// With a block on half of the multiprocessors, and enough threads on those, there is less to gain
+// than a grid can usually be changed by.
+constexpr double least_headroom = 2;
+
+double headroom(const Shape& shape, const Device& device) {
+  const double by_blocks = device.sm_count / grid_blocks(shape);
+  if (by_blocks < least_headroom) return 1;
+  return by_blocks * std::max(1.0, busy_share * device.threads_per_sm / block_threads(shape));
+}
+
+}  // namespace
+
+Verdict find_underfilled_gpu(const Replay& replay, AdviceText& text) {
+  return bound_kernels(replay, text, headroom, [&](const Shape&, const Device& device) {
+    text.set("multiprocessors", format_count(device.sm_count))
+        .set("slots", format_count(thread_slots(device)));
+    return "";
+  });
+}
+
+}  // namespace warpwise
