@@ -10,11 +10,12 @@ target_link_libraries(warpwise_test_support
 add_dependencies(warpwise_test_support warpwise)
 
 add_executable(warpwise-tests
-  analysis/launch_failure_test.cpp analysis/model_test.cpp analysis/recordings_test.cpp
+  analysis/launch_failure_test.cpp analysis/model_test.cpp analysis/predictions_test.cpp
+  analysis/recordings_test.cpp analysis/replay_test.cpp
   analysis/rules_test.cpp analysis/speedup_test.cpp app/lab_test.cpp app/reading_test.cpp
   collector/decoder_test.cpp collector/difference_test.cpp collector/import_test.cpp
   collector/plan_test.cpp collector/scratch_test.cpp collector/store_test.cpp
-  support/real_runs.cpp support/trace_builder.cpp)
+  support/real_runs.cpp support/script.cpp support/trace_builder.cpp)
 target_compile_options(warpwise-tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
 target_link_libraries(warpwise-tests PRIVATE warpwise_test_support)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)

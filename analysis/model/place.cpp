@@ -34,8 +34,10 @@ std::string file_and_line(const Location& location) {
 }
 
 std::string describe(const Location& location) {
+  // That of a lambda says nothing.
+  const bool has_name = !location.function.empty() && location.function != "operator()";
   if (location.line > 0)
-    return file_and_line(location) + (location.function.empty() ? "" : " in " + location.function);
+    return file_and_line(location) + (has_name ? " in " + location.function : "");
   if (location.module.empty()) return location.function;
   return fmt::format("{} in {}", location.function, base_name(location.module));
 }

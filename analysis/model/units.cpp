@@ -27,6 +27,7 @@ std::string format_bytes(double bytes) {
 }
 
 std::string format_share(double fraction) {
+  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
   return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
 }
 
@@ -41,6 +42,10 @@ std::string format_factor(double factor) {
 
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
+}
+
+std::string how_often(std::int64_t count) {
+  return count == 1 ? "once" : format_count(count) + " times";
 }
 
 }  // namespace warpwise

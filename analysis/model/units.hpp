@@ -23,6 +23,9 @@ inline std::string format_bytes(std::int64_t bytes) {
 // "1 copy", "2,000 copies".
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many);
 
+// "once", "2,000 times".
+std::string how_often(std::int64_t count);
+
 inline double ratio(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }

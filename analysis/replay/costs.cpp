@@ -22,6 +22,9 @@ constexpr double dispatch_part_of_tracer_share = 0.5;
 // PyTorch's profiler also records every operator.
 constexpr double kineto_dispatch_share = 0.35;
 
+// Copies in both directions take between one and two times as long as in one.
+constexpr double assumed_both_ways = 1.5;
+
 // Smaller copies show more of the latency than of the bandwidth.
 constexpr std::int64_t large_copy = 1 << 20;
 
@@ -121,6 +124,7 @@ Costs estimated_costs(const Scope& scope) {
           .shortest_work = std::min(quantile(durations, 0.01), launch / 2),
           .upload_pace = up > 0 ? up : down,
           .download_pace = down > 0 ? down : up,
+          .both_ways_pace = assumed_both_ways * std::max(up, down),
           .pageable_pace = pace_of(trace, Direction::to_device, MemoryKind::pageable),
           .tracer = {.call = added / 2,
                      .launch = added,

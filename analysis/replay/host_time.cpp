@@ -13,11 +13,12 @@ namespace {
 constexpr Nanos shortest_sleep = 20'000;
 
 // The longest dispatch, in traced launches: by compiled code, by a library, by an interpreter, and
-// by PyTorch, whose backward pass and optimiser take long to start.
+// by PyTorch, for an operator and at the start of a pass.
 constexpr Nanos direct_dispatch = 1;
 constexpr Nanos library_dispatch = 5;
 constexpr Nanos script_dispatch = 25;
 constexpr Nanos pytorch_dispatch = 80;
+constexpr Nanos pytorch_pass = 1000;
 
 class HostTimeFinder {
  public:
@@ -42,7 +43,8 @@ class HostTimeFinder {
         opening_ = index;
       } else {
         step.host = times_[index].start - resumed_at(step);
-        step.is_dispatch = step.call && step.host <= launch_ * longest_dispatch(step);
+        step.is_dispatch =
+            step.call && (step.host <= launch_ * longest_dispatch(step) || is_inside_pytorch(step));
         last_[step.thread] = index;
       }
     }
@@ -91,6 +93,16 @@ class HostTimeFinder {
                     [&](const Interval& task) { return task.end == time.end; }))
       time.start = host_done;
     step.host = time.start - host_done;
+  }
+
+  // The backward pass and an optimiser can take long over one launch, and run none of the user's
+  // code.
+  bool is_inside_pytorch(const Step& step) const {
+    const Id<Site> site = trace_[step.call].site;
+    if (!site || step.host > launch_ * pytorch_pass) return false;
+    const std::string_view via = trace_.text(trace_[site].via);
+    return via.starts_with("aten::_foreach") || via.starts_with("aten::_fused") ||
+           via.starts_with("torch::autograd") || via.find("Backward") != via.npos;
   }
 
   Nanos longest_dispatch(const Step& step) const {

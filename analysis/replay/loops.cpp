@@ -175,6 +175,11 @@ class LoopFinder {
         lines.emplace(trace_[chain[depth]].line, chain[depth]);
         is_innermost = is_innermost || chain.size() == depth + 1;
       }
+      const auto is_elsewhere = [&](const auto& line) {
+        return trace_[line.second].function != trace_[lines.begin()->second].function;
+      };
+      if (std::ranges::any_of(lines, is_elsewhere))
+        return depth > 0 ? (*chains.begin())[depth - 1] : Id<Site>();
       if (is_innermost || lines.size() > 1) return lines.begin()->second;
     }
   }

@@ -56,8 +56,14 @@ class Rebuilder {
     auto next_work = work.begin();
     for (const Interval& part : span.parts()) {
       part_ = part;
+      while (next_work != work.end() && end_of(*next_work) < part.start) ++next_work;
+      // The calls since that of its first work order what follows.
+      const Nanos since = next_work != work.end()
+                              ? std::min(part.start, issue_time(trace_, *next_work))
+                              : part.start;
       for (; next_call != calls.end() && trace_[*next_call].start <= part.end; ++next_call) {
-        if (end_of(trace_[*next_call]) >= part.start) draft_call(*next_call);
+        if (end_of(trace_[*next_call]) > since || trace_[*next_call].start == since)
+          draft_call(*next_call);
       }
       for (; next_work != work.end() && next_work->start <= part.end; ++next_work) {
         if (end_of(*next_work) >= part.start) place(*next_work);
@@ -210,12 +216,17 @@ class Rebuilder {
 // An import does not say which launch loaded its kernel, but only a first one does, and it shows.
 void mark_loads(const Trace& trace, const Costs& costs, RebuiltRun& run) {
   constexpr Nanos loading_factor = 20;
+  constexpr Nanos longest_free = 200'000'000;
   std::vector<bool> loads(trace.all<Call>().size() + 1);
   for (const ModuleLoad& load : trace.all<ModuleLoad>()) loads[load.call.value] = true;
   for (const Context& context : trace.all<Context>()) loads[context.created_by.value] = true;
   std::vector<bool> has_run(trace.all<Function>().size() + 1);
   for (Step& step : run.program.steps) {
     if (step.call && loads[step.call.value]) step.role = Role::load;
+    // Libraries start with cudaFree(0), and no memory takes so long to free.
+    if (step.role == Role::release && trace.text(trace[step.call].name) == "cudaFree" &&
+        step.finish >= longest_free)
+      step.role = Role::load;
     if (step.role != Role::launch || step.task_count == 0 ||
         run.work[step.first_task].kind != WorkKind::kernel)
       continue;
@@ -234,9 +245,9 @@ RebuiltRun::RebuiltRun(const Scope& scope, const Costs& costs)
   Rebuilder(scope, *this).add_parts(scope.span(), scope.is_whole_run() ? scope.work() : all);
   is_concurrent.resize(program.threads);
   find_waits(scope.trace(), costs, *this);
-  mark_loads(scope.trace(), costs, *this);
   find_host_time(scope.trace(), costs, *this);
   Schedule::fit(program, observed, costs);
+  mark_loads(scope.trace(), costs, *this);
 }
 
 }  // namespace warpwise

@@ -19,27 +19,36 @@ struct Bound {
   friend bool operator<(const Bound& a, const Bound& b) { return a.time < b.time; }
 };
 
+// What a task may have to wait for, in the order of `Delayed`.
+using Bounds = std::array<Bound, 3>;
+
+// When it asks for room.
+Nanos ready(const Task& task, const Bounds& bounds) {
+  return std::max(bounds[0].time + (task.delayed == Delayed::after_host ? task.delay : 0),
+                  bounds[1].time + (task.delayed == Delayed::after_gpu ? task.delay : 0));
+}
+
 // An engine's capacity, which tasks get in the order in which they ask.
 class Room {
  public:
-  // Long ago, if there is no need to wait.
-  Bound free_at(Nanos ready, float share) const {
+  // Long ago, if there is no need to wait. A kernel starts once half of what it needs is free.
+  Bound free_at(Nanos asked, float share) const {
     if (share == 0) return {};
     constexpr float rounding = 1e-3F;
     Bound free = last_grant_;
-    float used = share;
+    float used = share / 2;
     for (const auto& [end, taken] : running_) {
       if ((used += taken) <= 1 + rounding) continue;
       free = std::max(free, end);
       break;
     }
-    return free.time > ready ? free : Bound();
+    return free.time > asked ? free : Bound();
   }
 
-  void take(Nanos ready, Bound granted, Bound end, float share) {
+  void take(Nanos asked, Bound granted, Bound end, float share) {
     if (share == 0) return;
     last_grant_ = std::max(last_grant_, granted);
-    while (!running_.empty() && running_.back().first.time <= std::max(ready, granted.time))
+    while (!running_.empty() && running_.back().first.time <= std::max(asked, granted.time))
       running_.pop_back();
     const auto later = [&](const auto& other) { return end < other.first; };
     running_.insert(std::ranges::find_if_not(running_, later), {end, share});
@@ -54,7 +63,7 @@ class Room {
 
 struct Schedule::Fitting {
   Program& program;
-  const Timeline& observed;
+  Timeline& observed;
   const Costs& costs;
 
   void fit_wait(Index index, Nanos handover, Nanos awaited) const {
@@ -72,21 +81,31 @@ struct Schedule::Fitting {
     task.gap = std::min(task.engine == Engine::compute ? costs.kernel_gap + costs.tracer.kernel_gap
                                                        : costs.copy_gap + costs.tracer.copy_gap,
                         start - followed);
+    // The driver stages a pageable copy once its turn has come, whatever it waited for.
+    if (task.is_pageable && program.steps[task.step].waits()) {
+      const Nanos turn = std::max(handover + task.latency, followed + task.gap);
+      task.duration += std::exchange(observed.tasks[index].start, turn) - turn;
+    }
   }
 
-  // `bounds` are in the order of `Delayed`.
-  void fit_delay(Index index, std::array<Bound, 3>& bounds) const {
+  // Returns whether the task is not due yet, and must ask for room again when it is.
+  bool fit_delay(Index index, Bounds& bounds) const {
     Task& task = program.tasks[index];
     const Nanos start = observed.tasks[index].start;
-    if (bounds.back().time > start) {  // It did run beside the others.
+    const Bound room = bounds.back();
+    const Nanos due = ready(task, bounds);
+    if (room.time > start) {  // It did run beside the others.
       task.share = 0;
       bounds.back() = {};
+    } else if (room.time > due && start - room.time <= costs.launch + costs.tracer.launch) {
+      task.delayed = Delayed::after_room;
+      task.delay = start - room.time;
+      return false;
     }
-    const auto* last = std::ranges::max_element(bounds, {}, &Bound::time);
-    task.delayed = static_cast<Delayed>(last - bounds.begin());
-    // The driver stages a pageable copy once its turn has come, whatever it waited for.
-    (task.is_pageable && program.steps[task.step].waits() ? task.duration : task.delay) +=
-        start - last->time;
+    if (due == start) return false;
+    task.delayed = bounds[0] < bounds[1] ? Delayed::after_gpu : Delayed::after_host;
+    task.delay = start - due;
+    return true;
   }
 };
 
@@ -106,10 +125,9 @@ class Schedule::Runner {
   void run() {
     for (Index node = 0; node < nodes_.size(); ++node) advance(node);
     while (!asking_.empty()) {
-      const auto [ready, node] = asking_.top();
+      const auto [time, node] = asking_.top();
       asking_.pop();
-      start_task(node, ready);
-      wake_waiters(node);
+      if (start_task(node, time)) wake_waiters(node);
     }
   }
 
@@ -144,24 +162,36 @@ class Schedule::Runner {
       set(index, std::max(first, second + step.wake) + step.finish);
     } else {
       if (fitting_ != nullptr) fitting_->fit_edges(node.owner, first.time, second.time);
-      const Task& task = program_.tasks[node.owner];
-      asking_.emplace(std::max(first + task.latency, second + task.gap).time, index);
+      ask(index);
     }
     return node.kind != Node::task_end;
   }
 
-  void start_task(Index index, Nanos ready) {
+  Bounds bounds_of(const Node& node) const {
+    const Task& task = program_.tasks[node.owner];
+    return {bound(node.after[0]) + task.latency, bound(node.after[1]) + task.gap, {}};
+  }
+
+  void ask(Index index) {
+    asking_.emplace(ready(program_.tasks[nodes_[index].owner], bounds_of(nodes_[index])), index);
+  }
+
+  bool start_task(Index index, Nanos asked) {
     const Node& node = nodes_[index];
     const Task& task = program_.tasks[node.owner];
     Room& room = rooms_[program_.streams[task.stream].device * engines_a_device +
                         static_cast<std::size_t>(task.engine)];
-    std::array bounds{bound(node.after[0]) + task.latency, bound(node.after[1]) + task.gap,
-                      room.free_at(ready, task.share)};
-    if (fitting_ != nullptr) fitting_->fit_delay(node.owner, bounds);
+    Bounds bounds = bounds_of(node);
+    bounds.back() = room.free_at(asked, task.share);
+    if (fitting_ != nullptr && fitting_->fit_delay(node.owner, bounds)) {
+      ask(index);
+      return false;
+    }
     const Bound granted = bounds.back();
     bounds[static_cast<std::size_t>(task.delayed)].time += task.delay;
     set(index, *std::ranges::max_element(bounds, {}, &Bound::time) + task.duration);
-    room.take(ready, granted, bound(index), task.share);
+    room.take(asked, granted, bound(index), task.share);
+    return true;
   }
 
   void wake_waiters(Index timed) {
@@ -198,7 +228,7 @@ Schedule::Schedule(const Program& program, Fitting* fitting)
   Runner(*this, fitting).run();
 }
 
-void Schedule::fit(Program& program, const Timeline& observed, const Costs& costs) {
+void Schedule::fit(Program& program, Timeline& observed, const Costs& costs) {
   Fitting fitting{program, observed, costs};
   const Schedule fitted(program, &fitting);
 }

@@ -11,8 +11,9 @@ class Schedule {
   explicit Schedule(const Program& program);
 
   // Sets the program's latencies and delays so that it runs exactly as observed. The dependency
-  // that was met last gets what time is unexplained; the others get the usual costs.
-  static void fit(Program& program, const Timeline& observed, const Costs& costs);
+  // that was met last gets what time is unexplained; the others get the usual costs. A pageable
+  // copy is taken to start with its staging, in `observed` too.
+  static void fit(Program& program, Timeline& observed, const Costs& costs);
 
   Nanos length() const { return times_.empty() ? 0 : times_.back(); }
   Interval step(Index index) const;

@@ -13,6 +13,9 @@ constexpr Nanos clock_skew = 10'000;
 // No driver's launch queue is shorter.
 constexpr Index least_full_queue = 128;
 
+// In launches.
+constexpr Nanos long_call = 4;
+
 class WaitFinder {
  public:
   WaitFinder(const Trace& trace, const Costs& costs, RebuiltRun& run)
@@ -71,7 +74,7 @@ class WaitFinder {
     if (step.task_count > 0) {
       if (blocks(step))
         return set(step, Action::await_stream, program_.tasks_of(step).back().stream);
-      return find_full_queue(step);
+      return run_.is_concurrent[step.thread] ? find_lock_wait(step) : find_full_queue(step);
     }
     if (step.role == Role::query) return find_polling(step, thread);
     if (sync && follow_record(step, trace_[sync])) return;
@@ -86,7 +89,7 @@ class WaitFinder {
       set(step, Action::await_context, program_.streams[stream].context);
     } else if (step.role == Role::sync) {
       was_done ? set(step, Action::await_stream, stream) : await_latest(step);
-    } else if (call.length() > 4 * traced_launch() && last_end <= call.end &&
+    } else if (call.length() > long_call * traced_launch() && last_end <= call.end &&
                call.end - last_end < call.length() / 4) {
       set(step, Action::await_stream, stream);  // Many calls wait without saying so.
     }
@@ -138,6 +141,15 @@ class WaitFinder {
     if (ended != none && step.first_task - ended >= least_full_queue &&
         times_.tasks[ended].end > call.start)
       set(step, Action::await_task, ended);
+  }
+
+  // A call that takes long beside other threads is waiting for one that waits inside the driver.
+  void find_lock_wait(Step& step) {
+    const Interval call = time_of(step);
+    if (call.length() <= long_call * traced_launch()) return;
+    const Index ended =
+        last_ended(std::min(call.end, times_.tasks[step.first_task].start), step.first_task);
+    if (ended != none && times_.tasks[ended].end > call.start) set(step, Action::await_task, ended);
   }
 
   // A query never blocks, but a thread that repeats one is waiting: the last stands for them all.

@@ -18,7 +18,7 @@ constexpr double bar_width = 40;
 std::string describe(const Repetition& loop) {
   const std::string where = file_and_line(loop.place.location);
   return fmt::format("{}, {}", where.empty() ? "a loop" : "the loop at " + where,
-                     count_of(loop.iterations, "time", "times"));
+                     how_often(loop.iterations));
 }
 
 // Whole percentages that add up to 100, by largest remainder.
@@ -38,8 +38,7 @@ std::vector<std::int64_t> percentages(const Breakdown& breakdown) {
 void write_forecast(Page& page, const Forecast& forecast) {
   page.line().paragraph(
       "",
-      fmt::format("Where the time goes: about {} without the tracer{}", format_time(forecast.time),
-                  forecast.main_loop ? ", mostly in " + describe(*forecast.main_loop) : ""),
+      fmt::format("Where the time goes: about {} without the tracer", format_time(forecast.time)),
       Emphasis::strong);
   const std::vector<std::int64_t> shares = percentages(forecast.breakdown);
   for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -48,6 +47,8 @@ void write_forecast(Page& page, const Forecast& forecast) {
     page.line(fmt::format("   {:<12}{:>8}{:>5}%  {:#<{}}", Labels<Activity>::texts[i],
                           format_time(forecast.breakdown.times[i]), shares[i], "", bar));
   }
+  if (forecast.main_loop)
+    page.paragraph("   ", fmt::format("Most GPU work is in {}.", describe(*forecast.main_loop)));
   if (!forecast.is_calibrated)
     page.paragraph(
         "   ", "The trace has no calibration, so costs are estimated from it and ranges are wider.",
@@ -60,6 +61,17 @@ void write_plan(Page& page, const std::vector<PlannedFix>& plan) {
   for (const PlannedFix& fix : plan)
     page.line(fmt::format("   {:<4}{:<17}{}", &fix == plan.data() ? "" : "and", fix.rule,
                           describe(fix.speedup)));
+}
+
+void write_ruled_out(Page& page, const std::vector<RuledOut>& ruled_out) {
+  if (!ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
+  // Rules with the same reason share it.
+  std::map<std::pair<bool, std::string_view>, std::vector<std::string_view>> rules;
+  for (const RuledOut& entry : ruled_out)
+    rules[{entry.is_absent, entry.is_absent ? "No sign of it." : std::string_view(entry.reason)}]
+        .push_back(entry.rule);
+  for (const auto& [reason, names] : rules)
+    page.paragraph("   * ", fmt::format("{}: {}", fmt::join(names, ", "), reason.second));
 }
 
 void write_code(Page& page, const std::string& code, char sign, Emphasis emphasis) {
@@ -88,10 +100,12 @@ void write_finding(Page& page, std::size_t rank, const Finding& finding, bool im
     page.paragraph("   ", gain, Emphasis::added);
   page.line().line("   Evidence", Emphasis::strong);
   for (const std::string& sentence : finding.evidence) page.paragraph("   * ", sentence);
-  page.line(finding.loop ? "   Where: in " + describe(*finding.loop) : "   Where",
-            Emphasis::strong);
+  if (!finding.places.empty())
+    page.line(finding.loop ? "   Where: in " + describe(*finding.loop) : "   Where",
+              Emphasis::strong);
   for (const BlamedPlace& place : finding.places) write_place(page, place);
-  if (std::ranges::none_of(finding.places, [](const BlamedPlace& blamed) {
+  if (!finding.places.empty() &&
+      std::ranges::none_of(finding.places, [](const BlamedPlace& blamed) {
         return blamed.place.location.line > 0;
       })) {
     page.paragraph("     ",
@@ -115,14 +129,15 @@ std::string describe(const Speedup& speedup) {
 }
 
 std::string describe(const Gain& gain) {
+  const std::string on_top =
+      gain.after.empty() ? ""
+                         : fmt::format(" more, once {} {} fixed", fmt::join(gain.after, " and "),
+                                       gain.after.size() > 1 ? "are" : "is");
   if (gain.at_most)
-    return fmt::format("Gain: at most {}x; a timeline cannot tell how much of that is in reach.",
-                       format_factor(*gain.at_most));
+    return fmt::format("Gain: at most {}x{}; a timeline cannot tell how much of that is in reach.",
+                       format_factor(*gain.at_most), on_top);
   if (!gain.speedup) return {};
-  std::string text = "Predicted gain: " + describe(*gain.speedup);
-  if (!gain.after.empty())
-    text += fmt::format(" more, once {} {} fixed", fmt::join(gain.after, " and "),
-                        gain.after.size() > 1 ? "are" : "is");
+  std::string text = "Predicted gain: " + describe(*gain.speedup) + on_top;
   if (gain.alone)
     text += fmt::format(", with the remedy of {}; {}x without", fmt::join(gain.includes, " and "),
                         format_factor(gain.alone->expected));
@@ -155,9 +170,7 @@ void write_advice(Page& page, const Advice& advice) {
   for (std::size_t i = 0; i < advice.findings.size(); ++i)
     write_finding(page, i + 1, advice.findings[i], advice.overview.imported);
   write_plan(page, advice.forecast.plan);
-  if (!advice.ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
-  for (const RuledOut& entry : advice.ruled_out)
-    page.paragraph("   * ", fmt::format("{}: {}", entry.rule, entry.reason));
+  write_ruled_out(page, advice.ruled_out);
 }
 
 }  // namespace warpwise

@@ -36,6 +36,10 @@ std::string AdviceText::operator()(std::string_view key) const {
   return fmt::vformat(file_->text(key), arguments);
 }
 
+bool AdviceText::is_absence(std::string_view reason) const {
+  return file_->table.at_path("ruled_out.none").value<std::string_view>() == reason;
+}
+
 Finding AdviceText::finding(std::string_view topic) const {
   const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
   const auto remedies = file_->table.at_path(prefix + "remedy");

@@ -20,6 +20,9 @@ class AdviceText {
   // `key` is a dotted path in the file, such as "evidence.idle".
   std::string operator()(std::string_view key) const;
 
+  // Whether this is the text `ruled_out.none`.
+  bool is_absence(std::string_view reason) const;
+
   // With rule, title, cause and remedy filled in, from the table `topic` if the rule has several.
   Finding finding(std::string_view topic = {}) const;
 

@@ -7,6 +7,13 @@
 
 namespace warpwise {
 
+namespace {
+
+// Libraries allocate and free a few buffers while they start.
+constexpr std::int64_t least_outside_loops = 20;
+
+}  // namespace
+
 Verdict find_alloc_churn(const Replay& replay, AdviceText& text) {
   const Program& program = replay.program();
   const Suspects frees =
@@ -25,7 +32,8 @@ Verdict find_alloc_churn(const Replay& replay, AdviceText& text) {
     return step < frees.steps().front() || step > allocations.steps().back();
   });
   const Suspects churn(replay, std::move(steps));
-  if (churn.count() < least_repeats) return text("ruled_out.none");
+  if (churn.count() < (churn.loop() ? least_repeats : least_outside_loops))
+    return text("ruled_out.none");
 
   const std::int64_t waits =
       std::ranges::count_if(churn.steps(), [&](Index step) { return program.steps[step].waits(); });

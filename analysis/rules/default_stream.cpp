@@ -164,7 +164,7 @@ Finding report(const Trace& trace, const Blocking& blocking, AdviceText& text) {
         .set("blocked", describe_call(trace, *waits.blocked))
         .set("blocker_thread", describe_thread(trace, *waits.blocker))
         .set("blocked_thread", describe_thread(trace, *waits.blocked))
-        .set("times", count_of(waits.count, "time", "times"))
+        .set("times", how_often(waits.count))
         .set("time", format_time(waits.time))
         .set("longest", format_time(waits.longest));
     finding.evidence.push_back(text("evidence.pair"));
@@ -204,7 +204,7 @@ Verdict find_default_stream(const Replay& replay, AdviceText& text) {
   const Blocking& worst = std::ranges::max_element(contexts, {}, [](const auto& context) {
                             return context.second.waited;
                           })->second;
-  if (worst.waited == 0) return text("ruled_out.alone");
+  if (worst.waited == 0) return text("ruled_out.none");
   text.set("waited", format_time(worst.waited))
       .set("busy", format_share(std::min(
                        1.0, ratio(replay.breakdown()[Activity::kernels], replay.time().span))));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/model/units.hpp"
 
@@ -14,10 +15,10 @@ constexpr double least_gain = 1.1;
 
 // More is asked of a mere bound, and of a fix that pays only once others are made.
 constexpr double least_bound = 1.5;
-constexpr double least_later_gain = 1.25;
+constexpr double least_later_gain = 1.2;
 
 // A fix that adds less to those above it has the same cause.
-constexpr double least_addition = 1.05;
+constexpr double least_addition = 1.1;
 
 // A gain in the steady state counts even in a short test run, unless it is lost in it.
 constexpr double least_gain_of_span = 1.01;
@@ -37,14 +38,25 @@ struct Diagnosis::Weighed {
   RuleSet fixes() const { return own() | includes; }
 };
 
+struct Diagnosis::Planning {
+  Advice& advice;
+  RuleSet done = {};  // In the plan so far.
+  RuleSet reported = {};
+  std::size_t later_findings = 0;
+};
+
 Diagnosis::Diagnosis(const Scope& scope, std::optional<Language> language) : replay_(scope) {
   if (!language) language = language_of(scope.trace());
+  std::string_view unknown = scope.work().empty() ? "ruled_out.no_work" : "";
   for (const NamedRule& rule : all_rules()) {
     AdviceText& text = texts_.emplace_back(rule.name, *language);
-    Verdict& verdict =
-        verdicts_.emplace_back(scope.work().empty() && rule.apply != find_launch_failure
-                                   ? "Unknown: no GPU work was recorded."
-                                   : rule.apply(replay_, text));
+    Verdict& verdict = verdicts_.emplace_back(rule.apply == find_launch_failure || unknown.empty()
+                                                  ? rule.apply(replay_, text)
+                                                  : text(unknown));
+    // What a program did on its way to failing says little about its speed.
+    if (rule.apply == find_launch_failure && !std::holds_alternative<std::string>(verdict) &&
+        scope.trace().run().exit_code.value_or(0) != 0)
+      unknown = "ruled_out.failed";
     if (auto* suspicion = std::get_if<Suspicion>(&verdict))
       predictor_.add(verdicts_.size() - 1, std::move(suspicion->fix));
   }
@@ -63,10 +75,14 @@ Diagnosis::Weighed Diagnosis::weigh(std::size_t rule) {
   const bool is_bound = predictor_.fix(rule).trust == Fix::bound;
   RuleSet needs = predictor_.needs_of(rule);
   if (!is_worthwhile(needs, own, least_addition)) needs.reset();
-  const bool needs_lead =
-      predictor_.speedup(needs).expected > predictor_.speedup(own, needs).expected;
-  (needs_lead && !is_bound ? weighed.after : weighed.includes) = needs;
-  weighed.is_worthwhile = is_worthwhile(own, needs, is_bound ? least_bound : least_gain);
+  const double own_gain = std::pow(predictor_.speedup(own, needs, &RunTime::steady).expected,
+                                   is_bound ? 1.0 / bound_to_stake : 1);
+  (predictor_.speedup(needs, {}, &RunTime::steady).expected > own_gain ? weighed.after
+                                                                       : weighed.includes) = needs;
+  weighed.is_worthwhile = is_worthwhile(own, needs,
+                                        is_bound              ? least_bound
+                                        : weighed.after.any() ? least_later_gain
+                                                              : least_gain);
   weighed.stake =
       predictor_.time(weighed.after).span - predictor_.time(weighed.after | weighed.fixes()).span;
   if (is_bound) weighed.stake /= bound_to_stake;
@@ -78,17 +94,14 @@ void Diagnosis::report(const Weighed& weighed, Advice& advice) {
       advice.findings.emplace_back(std::get<Suspicion>(verdicts_[weighed.rule]).finding);
   finding.time_at_stake = weighed.stake;
   Gain& gain = finding.gain;
+  gain.after = names_in(weighed.after);
   const Speedup speedup = predictor_.speedup(weighed.fixes(), weighed.after);
   if (predictor_.fix(weighed.rule).trust == Fix::bound) {
     gain.at_most = speedup.expected;
     return;
   }
-  gain = {.speedup = speedup,
-          .at_most = {},
-          .steady = {},
-          .includes = names_in(weighed.includes),
-          .alone = {},
-          .after = names_in(weighed.after)};
+  gain.speedup = speedup;
+  gain.includes = names_in(weighed.includes);
   if (weighed.includes.any()) gain.alone = predictor_.speedup(weighed.own());
   const Speedup steady = predictor_.speedup(weighed.fixes(), weighed.after, &RunTime::steady);
   if (steady.low > speedup.expected) gain.steady = steady;
@@ -126,6 +139,40 @@ Forecast Diagnosis::forecast() const {
   return forecast;
 }
 
+// Best first, so that each fix is judged beside the better ones.
+void Diagnosis::decide(const Weighed& weighed, Planning& planning) {
+  auto& [advice, done, reported, later_findings] = planning;
+  const RuleSet own = weighed.own();
+  const RuleSet all = weighed.fixes() | weighed.after;
+  const Speedup alone = predictor_.speedup(own);
+  if (predictor_.fix(weighed.rule).trust == Fix::bound)
+    return weighed.is_worthwhile
+               ? report(weighed, advice)
+               : dismiss(weighed.rule, "ruled_out.small", alone.expected, {}, advice);
+
+  if (weighed.is_worthwhile) {
+    const bool adds = (own & done).any() || is_worthwhile(all, done, least_addition);
+    // A remedy that adds nothing is still a choice, if it brings half as much by itself.
+    if (!adds && std::pow(alone.expected, 2) < predictor_.speedup(done).expected)
+      return dismiss(weighed.rule,
+                     alone.expected < least_gain ? "ruled_out.small" : "ruled_out.covered",
+                     alone.expected, reported, advice);
+    report(weighed, advice);
+    reported |= own;
+    if (adds) add_to_plan(all, done, advice);
+  } else if ((own & done).any()) {
+    dismiss(weighed.rule, "ruled_out.part", alone.expected, reported, advice);
+  } else if (done.any() && later_findings < most_later_findings &&
+             predictor_.speedup(own, done).low >= least_later_gain) {
+    ++later_findings;
+    report({weighed.rule, {}, done, predictor_.time(done).span - predictor_.time(done | own).span},
+           advice);
+    add_to_plan(own, done, advice);
+  } else {
+    dismiss(weighed.rule, "ruled_out.small", alone.high, {}, advice);
+  }
+}
+
 Advice Diagnosis::advice() {
   Advice advice;
   advice.forecast = forecast();
@@ -135,7 +182,8 @@ Advice Diagnosis::advice() {
     if (const auto* found = std::get_if<std::vector<Finding>>(&verdicts_[rule])) {
       advice.findings.insert(advice.findings.end(), found->begin(), found->end());
     } else if (const auto* reason = std::get_if<std::string>(&verdicts_[rule])) {
-      advice.ruled_out.push_back({std::string(all_rules()[rule].name), *reason});
+      advice.ruled_out.push_back(
+          {std::string(all_rules()[rule].name), *reason, texts_[rule].is_absence(*reason)});
     } else {
       suspected.push_back(rule);
       choices.insert(choices.end(), {RuleSet().set(rule), predictor_.needs_of(rule).set(rule)});
@@ -148,35 +196,8 @@ Advice Diagnosis::advice() {
     return std::pair(one.is_worthwhile, one.stake);
   });
 
-  RuleSet done;
-  RuleSet leading;  // Those in the plan that have a finding.
-  std::size_t later_findings = 0;
-  for (Weighed& weighed : ranked) {
-    const RuleSet own = weighed.own();
-    const Speedup alone = predictor_.speedup(own);
-    if (predictor_.fix(weighed.rule).trust == Fix::bound) {
-      weighed.is_worthwhile ? report(weighed, advice)
-                            : dismiss(weighed.rule, "ruled_out.small", alone.expected, {}, advice);
-    } else if (weighed.is_worthwhile &&
-               ((own & done).any() ||
-                is_worthwhile(weighed.fixes() | weighed.after, done, least_addition))) {
-      report(weighed, advice);
-      add_to_plan(weighed.fixes() | weighed.after, done, advice);
-      leading |= own;
-    } else if (weighed.is_worthwhile || (own & done).any()) {
-      dismiss(weighed.rule, weighed.is_worthwhile ? "ruled_out.covered" : "ruled_out.part",
-              alone.expected, leading, advice);
-    } else if (done.any() && later_findings < most_later_findings &&
-               is_worthwhile(own, done, least_later_gain)) {
-      ++later_findings;
-      report(
-          {weighed.rule, {}, done, predictor_.time(done).span - predictor_.time(done | own).span},
-          advice);
-      add_to_plan(own, done, advice);
-    } else {
-      dismiss(weighed.rule, "ruled_out.small", alone.high, {}, advice);
-    }
-  }
+  Planning planning{advice};
+  for (const Weighed& weighed : ranked) decide(weighed, planning);
   return advice;
 }
 

@@ -20,9 +20,11 @@ class Diagnosis {
 
  private:
   struct Weighed;
+  struct Planning;
 
   Weighed weigh(std::size_t rule);
   bool is_worthwhile(RuleSet fixes, RuleSet done, double least);
+  void decide(const Weighed& weighed, Planning& planning);
   void report(const Weighed& weighed, Advice& advice);
   void dismiss(std::size_t rule, std::string_view key, double gain, RuleSet others, Advice& advice);
   void add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice);

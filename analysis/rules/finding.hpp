@@ -74,6 +74,7 @@ inline bool is_failure(const Finding& finding) {
 struct RuledOut {
   std::string rule;
   std::string reason;
+  bool is_absent = false;  // The program does nothing of the kind.
 };
 
 struct PlannedFix {

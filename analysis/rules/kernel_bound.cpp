@@ -10,6 +10,7 @@ namespace {
 
 // In launches. Shorter kernels spend their time starting and ending, on any grid.
 constexpr Nanos shortest_kernel = 5;
+constexpr Nanos shortest_anywhere = 10'000;
 
 // A limit of CUDA itself, on every GPU that it supports.
 constexpr std::int64_t most_register_bytes = 255 * 4;
@@ -36,6 +37,13 @@ std::vector<bool> find_sharing_kernels(const Replay& replay) {
   return shares;
 }
 
+// The blocks of these wait for each other, or for other GPUs.
+bool is_sized_on_purpose(const Replay& replay, const Step& step, const Shape& shape) {
+  const Trace& trace = replay.trace();
+  return shape.cluster_blocks > 1 || replay.name(step).ends_with("CooperativeKernel") ||
+         trace.text(trace[shape.function].name).starts_with("nccl");
+}
+
 }  // namespace
 
 // A frame costs little while the frames of an SM's threads fit in its L1 cache, which is at least
@@ -50,9 +58,9 @@ bool has_private_arrays(const Trace& trace, const Shape& shape, const Device& de
 Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& headroom,
                       const DescribeLaunch& describe) {
   const Trace& trace = replay.trace();
-  const Nanos shortest = shortest_kernel * replay.costs().launch;
+  const Nanos shortest = std::max(shortest_kernel * replay.costs().launch, shortest_anywhere);
   const std::vector<bool> shares = find_sharing_kernels(replay);
-  std::vector<std::pair<Index, Nanos>> savings;  // By task.
+  std::vector<std::pair<Index, double>> factors;  // By task.
   std::vector<Index> steps;
   std::vector<Nanos> by_shape(trace.all<Shape>().size() + 1);
   const Work* worst = nullptr;
@@ -67,22 +75,19 @@ Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& he
         grid_blocks(shape) <= 0)
       continue;
     is_known = true;
-    // NCCL's kernels wait for other GPUs, and take few blocks on purpose.
-    if (task.duration < shortest || shares[shape.function.value] ||
-        !replay.program().steps[task.step].call || has_private_arrays(trace, shape, device) ||
-        trace.text(trace[shape.function].name).starts_with("nccl"))
+    const Step& step = replay.program().steps[task.step];
+    if (task.duration < shortest || shares[shape.function.value] || !step.call ||
+        has_private_arrays(trace, shape, device) || is_sized_on_purpose(replay, step, shape))
       continue;
     const double factor = headroom(shape, device);
     if (factor <= 1) continue;
-    const auto saved = static_cast<Nanos>(
-        static_cast<double>(task.duration - replay.costs().shortest_work) * (1 - 1 / factor));
-    savings.emplace_back(replay.program().index_of(task), saved);
+    factors.emplace_back(replay.program().index_of(task), factor);
     if (steps.empty() || steps.back() != task.step) steps.push_back(task.step);
     time += task.duration;
     const auto total = [&](const Work& of) -> Nanos& {
       return by_shape[trace[Id<Kernel>{of.row}].shape.value];
     };
-    if ((total(work) += saved) >= (worst != nullptr ? total(*worst) : 0)) worst = &work;
+    if ((total(work) += task.duration) >= (worst != nullptr ? total(*worst) : 0)) worst = &work;
   }
   if (worst == nullptr) return text(is_known ? "ruled_out.none" : "ruled_out.unknown");
 
@@ -93,14 +98,18 @@ Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& he
                               "block", "blocks"))
       .set("threads", count_of(static_cast<std::int64_t>(std::min(block_threads(shape), 1e18)),
                                "thread", "threads"))
-      .set("launches", count_of(std::ssize(savings), "launch", "launches"))
+      .set("launches", count_of(std::ssize(factors), "launch", "launches"))
       .set("part", describe_part(replay, time));
   Finding finding = Suspects(replay, std::move(steps)).finding(text, describe(shape, device));
   finding.evidence = {text("evidence.shape"), text("evidence.time")};
-  const auto speed_up = [savings = std::move(savings)](Program& program) {
-    for (const auto& [task, saved] : savings) program.tasks[task].duration -= saved;
+  const auto speed_up = [factors = std::move(factors),
+                         least = replay.costs().shortest_work](Program& program) {
+    for (const auto& [task, factor] : factors) {
+      Nanos& duration = program.tasks[task].duration;
+      duration = least + static_cast<Nanos>(static_cast<double>(duration - least) / factor);
+    }
   };
-  return Suspicion{finding, {speed_up, {}, Fix::bound}};
+  return Suspicion{finding, {speed_up, {"unified-memory"}, Fix::bound}};
 }
 
 }  // namespace warpwise

@@ -14,11 +14,18 @@ namespace {
 // A graph of fewer saves less than it takes to launch.
 constexpr std::int64_t least_launches = 20;
 
+// A launch may bring a few small uploads, as an OpenACC region does. More make it a loop of copies.
+constexpr std::int64_t most_uploads_a_launch = 4;
+
 // Turns each unbroken series of calls into one launch of a graph.
 class GraphCapture {
  public:
-  GraphCapture(const Replay& replay, bool is_openacc)
-      : replay_(replay), costs_(replay.costs()), is_openacc_(is_openacc) {}
+  GraphCapture(const Replay& replay, std::int64_t launches, bool is_openacc)
+      : replay_(replay),
+        costs_(replay.costs()),
+        is_openacc_(is_openacc),
+        takes_uploads_(std::ranges::count(replay.program().tasks, Engine::upload, &Task::engine) <=
+                       most_uploads_a_launch * launches) {}
 
   void operator()(Program& program) const {
     // Threads that take turns share a graph, as a forward and a backward pass do.
@@ -47,7 +54,7 @@ class GraphCapture {
     const Copy* copy = replay_.copy(step);
     if (copy != nullptr && copy->direction == Direction::to_device &&
         copy->bytes <= inlined_copy_bytes)
-      return true;
+      return takes_uploads_;
     const bool is_short = step.own_time() <= 2 * costs_.launch;
     if (is_openacc_ && (step.role == Role::allocate || step.role == Role::release)) return is_short;
     const bool fills_queue = step.task_count > 0 && step.action == Action::await_task;
@@ -62,7 +69,7 @@ class GraphCapture {
     const auto is_kernel = [&](const Task& one) {
       return replay_.work(replay_.program().steps[one.step].first_task).kind == WorkKind::kernel;
     };
-    task.latency = 0;
+    task.latency = costs_.latency;
     if (task.delayed == Delayed::after_host || task.delay < costs_.launch) task.delay = 0;
     if (!is_kernel(task) || !is_kernel(previous)) {
       task.gap = costs_.copy_gap;
@@ -76,6 +83,7 @@ class GraphCapture {
   const Replay& replay_;
   const Costs& costs_;
   bool is_openacc_;
+  bool takes_uploads_;
 };
 
 // Calls that come about once a launch, such as a sync after each, and are not instant.
@@ -122,7 +130,7 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
   // Long kernels hide their launches, so the short ones are the ones to name.
   const Suspects tiny(replay, [&](const Step& step) {
     return step.role == Role::launch && step.task_count == 1 &&
-           program.tasks[step.first_task].duration <= std::max(kernel_time, launch_time);
+           program.tasks[step.first_task].duration <= 4 * std::max(kernel_time, launch_time);
   });
   Finding finding = tiny.finding(text);
   finding.figures = {{"launches", launches.count()},
@@ -137,7 +145,7 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
   // No directive makes a graph, and how far regions can be merged is not known.
   const bool is_openacc = language_of(replay.trace()) == Language::openacc;
   return Suspicion{finding,
-                   {GraphCapture(replay, is_openacc),
+                   {GraphCapture(replay, launches.count(), is_openacc),
                     {"needless-sync", "alloc-churn"},
                     is_openacc ? Fix::bound : Fix::firm}};
 }

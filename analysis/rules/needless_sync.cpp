@@ -32,11 +32,9 @@ class SyncSorter {
       : replay_(replay),
         program_(replay.program()),
         threads_(program_.threads),
+        migrates_back_(std::ranges::count(replay.scope().migrations(), Direction::to_host,
+                                          &Migration::direction) > 0),
         guards_uploads_(language_of(replay.trace()) != Language::pytorch) {
-    for (const Migration& moved : replay.scope().migrations()) {
-      if (moved.direction == Direction::to_host) faults_.push_back(moved.start);
-    }
-    std::ranges::sort(faults_);
     for (const Step& step : program_.steps) {
       if (step.call) add(step);
     }
@@ -54,8 +52,7 @@ class SyncSorter {
   void add(const Step& step) {
     ThreadState& thread = threads_[step.thread];
     const Index index = program_.index_of(step);
-    if (!thread.candidates.empty() && uses_results(program_.steps[thread.candidates.back()], step))
-      thread.candidates.clear();
+    if (!thread.candidates.empty() && may_use_results(step)) thread.candidates.clear();
     const Copy* copy = replay_.copy(step);
     const bool is_download = copy != nullptr && copy->direction == Direction::to_host;
     if (step.task_count > 0 && !is_download) {
@@ -86,17 +83,16 @@ class SyncSorter {
   }
 
   // Host code after a wait may touch managed memory, or hand device memory to MPI.
-  bool uses_results(const Step& wait, const Step& next) const {
+  bool may_use_results(const Step& next) const {
     const Trace& trace = replay_.trace();
-    const auto fault = std::ranges::lower_bound(faults_, end_of(replay_.call(wait)));
-    if (fault != faults_.end() && *fault < replay_.call(next).start) return true;
-    return !next.is_dispatch && trace[trace[replay_.call(next).thread].process].rank;
+    return !next.is_dispatch &&
+           (migrates_back_ || trace[trace[replay_.call(next).thread].process].rank);
   }
 
   const Replay& replay_;
   const Program& program_;
   std::vector<ThreadState> threads_;
-  std::vector<Nanos> faults_;
+  bool migrates_back_;
   bool guards_uploads_;  // PyTorch keeps a pinned tensor alive by itself.
 };
 

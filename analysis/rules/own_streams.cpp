@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/replay/edits.hpp"
 #include "analysis/replay/waits.hpp"
@@ -18,6 +19,12 @@ void separate_threads(const Replay& replay, Program& program) {
   std::map<std::pair<Index, Index>, Index> own_streams;
   std::vector<Index> last_stream(program.threads, none);
   std::vector<Task*> last_kernel(program.threads);
+  std::set<Index> threads;
+  for (const Step& step : program.steps) {
+    if (replay.is_concurrent(step)) threads.insert(step.thread);
+  }
+  // Threads released by the same kernels call together, and each finds half of the others ahead.
+  const Nanos queueing = costs.contended_call * (std::ssize(threads) - 1) / 2;
   Nanos in_driver = 0;
   for (Step& step : program.steps) {
     if (!step.call || !replay.is_concurrent(step)) continue;
@@ -34,6 +41,7 @@ void separate_threads(const Replay& replay, Program& program) {
       if (!is_staged) {
         step.issue =
             step.role == Role::launch ? costs.launch : std::min(step.issue, costs.copy_call);
+        if (step.task_count > 0) step.issue += queueing;
         step.finish = 0;
         step.wake = costs.latency;
       }

@@ -61,6 +61,16 @@ Fix keep_on_device(const Replay& replay, const Suspects& copies) {
   };
   while (!between.empty() && engine(between.back()) == Engine::download) between.pop_back();
   between.erase(between.begin(), std::ranges::find(between, Engine::download, engine));
+  if (between.empty()) return {[](Program&) {}};
+  // Each region also allocates room for them.
+  std::vector<bool> is_for_array(replay.trace().all<Call>().size() + 1);
+  for (const Allocation& allocation : replay.trace().all<Allocation>())
+    is_for_array[allocation.call.value] = allocation.bytes > inlined_copy_bytes;
+  const Index last = between.back();
+  for (Index step = between.front(); step < last; ++step) {
+    if (const Id<Call> call = replay.program().steps[step].call; call && is_for_array[call.value])
+      between.push_back(step);
+  }
   return {Suspects(replay, between).each(remove_call)};
 }
 

@@ -15,7 +15,7 @@ constexpr double firm_doubt = 1.35;
 constexpr double rough_doubt = 2;
 
 // Even an unchanged program is not timed more closely.
-constexpr double noise = 1.02;
+constexpr double noise = 1.03;
 
 // Each holds a copy of the program.
 constexpr unsigned most_replays_at_once = 4;

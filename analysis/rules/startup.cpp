@@ -31,7 +31,9 @@ struct Calls {
 
 Verdict find_startup(const Replay& replay, AdviceText& text) {
   const Trace& trace = replay.trace();
-  if (is_imported(trace)) return text("ruled_out.unknown");
+  // An import need not begin with its process, but may hold a warm-up.
+  const Nanos warm_up = replay.breakdown()[Activity::start_up];
+  if (is_imported(trace) && warm_up * 2 < replay.time().span) return text("ruled_out.unknown");
   if (!replay.scope().is_whole_run()) return text("ruled_out.range");
 
   const Nanos first_work = replay.scope().span().parts().front().start;
@@ -45,7 +47,6 @@ Verdict find_startup(const Replay& replay, AdviceText& text) {
       loads.add(trace[load.call]);
   }
   const Nanos process = std::max(trace.run().duration, replay.scope().span().parts().back().end);
-  const Nanos warm_up = replay.breakdown()[Activity::start_up];
   const bool loads_slowly =
       loads.time() >= shortest_load && ratio(loads.time(), process) >= least_load_share;
   const Nanos time = loads_slowly ? loads.time() : first_work + warm_up;
@@ -53,6 +54,7 @@ Verdict find_startup(const Replay& replay, AdviceText& text) {
       .set("share", format_share(ratio(time, process)))
       .set("process", format_time(process))
       .set("work", format_time(replay.time().span - warm_up))
+      .set("warm_up", format_time(warm_up))
       .set("contexts", format_time(contexts.time()))
       .set("loads", format_time(loads.time()));
   if (!loads_slowly && (time < shortest_start || ratio(time, process) < least_start_share ||
@@ -63,7 +65,8 @@ Verdict find_startup(const Replay& replay, AdviceText& text) {
   finding.standing = Finding::last;
   finding.time_at_stake = time;
   finding.gain.at_most = ratio(process, std::max<Nanos>(1, process - time));
-  finding.evidence = {text("evidence.time"), text("evidence.parts")};
+  finding.evidence = {text("evidence.time"),
+                      text(is_imported(trace) ? "evidence.warm_up" : "evidence.parts")};
   finding.figures = {{"start_ns", time}, {"process_ns", process}};
   finding.proof = loads_slowly ? IntervalSet(loads.times) : IntervalSet({{0, first_work}});
   if (const Call* call = (loads_slowly ? loads : contexts).longest) {

@@ -12,6 +12,7 @@ namespace warpwise {
 namespace {
 
 constexpr std::size_t most_places = 3;
+constexpr std::size_t longest_name = 64;
 
 // A line with less than this part of the first one's time is not named.
 constexpr Nanos least_part = 20;
@@ -40,6 +41,7 @@ struct Line {
 }  // namespace
 
 std::string describe_part(const Replay& replay, Nanos time) {
+  if (ratio(time, replay.time().span) < 0.001) return "under 0.1% of the run";
   return fmt::format("{}, {} of the run", format_time(time),
                      format_share(std::min(1.0, ratio(time, replay.time().span))));
 }
@@ -117,7 +119,9 @@ std::vector<BlamedPlace> Suspects::places(AdviceText& text) const {
   for (const auto& [origin, weight] : heaviest(origins, origins.size())) {
     const Place place = place_of(replay_.trace(), origin.first);
     const std::string where = warpwise::describe(place.location);
-    const std::string_view subject = replay_.trace().text(origin.second);
+    const std::string_view full_name = replay_.trace().text(origin.second);
+    const std::string_view subject =
+        full_name.substr(0, std::min(full_name.find('<', 1), longest_name));
     const std::string key = !where.empty()       ? where
                             : !place.via.empty() ? place.via
                                                  : std::string(subject);
@@ -132,7 +136,7 @@ std::vector<BlamedPlace> Suspects::places(AdviceText& text) const {
   for (const auto& [key, line] : chosen) {
     if (line.time * least_part < chosen.front().second.time) break;
     const std::size_t others = line.subjects.size() - 1;
-    text.set("times", count_of(line.calls, "time", "times"))
+    text.set("times", how_often(line.calls))
         .set("call", others == 0 ? std::string(line.subjects[0])
                                  : fmt::format("{} and {}", line.subjects[0],
                                                others == 1 ? std::string(line.subjects[1])

@@ -1,6 +1,7 @@
 // Managed memory moves a few pages at a time, whenever a kernel or the host trips over one.
 #include <algorithm>
 
+#include "analysis/model/occupancy.hpp"
 #include "analysis/model/units.hpp"
 #include "analysis/replay/edits.hpp"
 #include "analysis/rules/suspects.hpp"
@@ -68,6 +69,7 @@ Verdict find_unified_memory(const Replay& replay, AdviceText& text) {
   std::vector<Saving> savings;
   std::vector<Index> steps;
   Faults all;
+  bool is_bound = false;
   const auto add = [&](Index step, Index task, const Faults& faults, Nanos saved) {
     if (faults.count == 0) return;
     savings.push_back({step, task, std::max<Nanos>(0, saved)});
@@ -85,6 +87,10 @@ Verdict find_unified_memory(const Replay& replay, AdviceText& text) {
     for (Index task = step.first_task; task < step.first_task + step.task_count; ++task) {
       if (replay.work(task).kind != WorkKind::kernel) continue;
       const Faults faults = migrations.within(interval_of(replay.work(task)), Direction::to_device);
+      // A small grid may be slow anyway, and then the time between migrations is its own.
+      const Work& kernel = replay.work(task);
+      is_bound = is_bound || (faults.count > 0 && grid_blocks(shape_of(trace, kernel)) <
+                                                      trace[device_of(trace, kernel)].sm_count);
       const double pace = replay.costs().upload_pace;
       add(index, task, faults,
           faults.time -
@@ -105,7 +111,7 @@ Verdict find_unified_memory(const Replay& replay, AdviceText& text) {
     for (const auto& [step, task, time] : savings)
       (task == none ? edited.steps[step].host : edited.tasks[task].duration) -= time;
   };
-  return Suspicion{finding, {prefetch, {}, Fix::rough}};
+  return Suspicion{finding, {prefetch, {}, is_bound ? Fix::bound : Fix::firm}};
 }
 
 }  // namespace warpwise

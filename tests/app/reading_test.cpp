@@ -1,6 +1,7 @@
 // The commands that read traces, run as users run them.
 #include <nlohmann/json.hpp>
 
+#include "analysis/rules/finding.hpp"
 #include "collector/store/writer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/programs.hpp"
@@ -41,8 +42,8 @@ TEST_CASE("advise ranks the findings of several files and promises no gain that 
   CHECK(report["findings"][0]["rule"] == "default-stream");
   CHECK(report["findings"][1]["rule"] == "private-arrays");
   CHECK(report["findings"][1].at("speedup").is_null());
-  REQUIRE(report["ruled_out"].size() == 2);
-  CHECK(report["ruled_out"][1]["rule"] == "launch-overhead");
+  CHECK(report["findings"][0]["speedup"]["expected"] > 5);
+  CHECK(report["ruled_out"].size() == rule_names().size() - 2);
 }
 
 TEST_CASE("names from a trace stay text in every format", "[app]") {

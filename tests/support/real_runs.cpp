@@ -128,7 +128,7 @@ void check_doomed_launches(const std::filesystem::path& experiment) {
     INFO(variant);
     const Trace trace = Subject(experiment.string() + ':' + variant).read();
     std::vector<Finding> findings = findings_of(Scope(trace));
-    std::erase_if(findings, [](const Finding& finding) { return !finding.is_failure; });
+    std::erase_if(findings, [](const Finding& finding) { return !is_failure(finding); });
     CHECK(findings.size() == titles.size());
     for (std::size_t i = 0; i < std::min(findings.size(), titles.size()); ++i) {
       CHECK_THAT(findings[i].title, ContainsSubstring(titles[i]));
