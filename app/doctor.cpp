@@ -4,13 +4,14 @@
 #include <fstream>
 
 #include "analysis/model/scope.hpp"
+#include "analysis/model/units.hpp"
 #include "analysis/report/json_report.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "collector/calibrate/calibration.hpp"
 #include "collector/launch/driver_probe.hpp"
 #include "collector/launch/installation.hpp"
 #include "collector/launch/temporary_folder.hpp"
-#include "collector/record/recorder.hpp"
 #include "collector/store/reader.hpp"
 
 namespace warpwise {
@@ -40,12 +41,17 @@ std::string check_driver() {
 }
 
 // Only a real recording shows that the driver, CUPTI and the agent work together.
-std::string check_recording() {
+std::string check_recording(UsedGpu& used) {
   const TemporaryFolder folder;
   TraceWriter writer(folder.path() / "test.warpwise", IfExists::refuse);
   Launch launch{{this_program(), "doctor", "--launch-test-kernel"}};
   launch.errors = folder.path() / "errors";
-  const ExitStatus status = record_run(launch, {}, writer);
+  RecordOptions options;
+  options.costs_of = [&](const UsedGpu& gpu) {
+    used = gpu;
+    return std::vector<Cost>();
+  };
+  const ExitStatus status = record_run(launch, options, writer);
   const Trace trace = read_trace(writer.publish());
   if (!status.succeeded()) {
     std::string said;
@@ -65,6 +71,13 @@ std::string check_recording() {
       was_collected(trace, RecordKind::migrations) ? "" : "; it cannot trace unified memory here");
 }
 
+std::string check_costs(const UsedGpu& gpu) {
+  const std::vector<Cost> costs = calibrate(gpu);
+  const Cost& launch = *std::ranges::find(costs, Probe::launch, &Cost::probe);
+  return fmt::format("calibrated: a launch takes {}, and {} while traced", format_time(launch.bare),
+                     format_time(launch.traced));
+}
+
 }  // namespace
 
 int DoctorCommand::run() const {
@@ -76,11 +89,13 @@ int DoctorCommand::run() const {
       check("agent", [] { return agent_library().string(); }),
       check("spool", [] { return TemporaryFolder().path().parent_path().string(); }),
       check("driver", check_driver)};
+  UsedGpu gpu;
   checks.push_back(std::ranges::all_of(checks, &Check::works)
-                       ? check("CUPTI", check_recording)
+                       ? check("CUPTI", [&] { return check_recording(gpu); })
                        : Check{"CUPTI", false,
                                "It is checked by recording a test kernel, once the above work."});
   const bool can_record = checks.back().works;
+  if (can_record) checks.push_back(check("costs", [&] { return check_costs(gpu); }));
 
   if (format == Format::json) {
     Json report{{"can_record", can_record}};

@@ -30,8 +30,10 @@ int RecordCommand::run() const {
   const std::string name = program_name(command);
   const fs::path& output = destination.output;
   TraceWriter writer = destination.open(name);
-  const ExitStatus status =
-      record_run({command}, {name, destination.anonymous, tell, cached_costs(tell)}, writer);
+  const ExitStatus status = record_run(
+      {command},
+      {name, destination.anonymous, tell, cached_costs(quiet ? [](std::string_view) {} : tell)},
+      writer);
   const fs::path file = writer.publish();
   if (!output.empty() && file != output) {
     tell(fmt::format("{} appeared during the run, so the trace is in {}", output.string(),

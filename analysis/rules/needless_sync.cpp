@@ -66,7 +66,8 @@ class SyncSorter {
         (only_waits && is_blocked(step) && !thread.has_copied)) {
       thread.candidates.push_back(index);
     } else if (step.waits()) {
-      thread.has_copied = false;
+      // An asynchronous download waits only as long as its memory is pageable.
+      thread.has_copied = is_download && is_async(replay_.name(step));
     } else {
       for (Index task = step.first_task; task < step.first_task + step.task_count; ++task) {
         const Task& issued = program_.tasks[task];

@@ -28,8 +28,7 @@ void pin(const Replay& replay, Program& program, Step& step) {
       pace > 0 ? std::min(pageable, costs.shortest_work + time_for(replay.copy(step)->bytes, pace))
                : pageable / assumed_gain_of_pinning,
       costs);
-  const bool is_free = task.engine == Engine::upload && is_async(replay.name(step));
-  step.action = is_free ? Action::nothing : Action::await_stream;
+  step.action = is_async(replay.name(step)) ? Action::nothing : Action::await_stream;
   step.target = task.stream;
 }
 

@@ -124,8 +124,8 @@ CostSource cached_costs(std::function<void(std::string_view)> tell) {
     std::vector<Cost> costs = read_cache(cache_file(gpu));
     if (!costs.empty() || stop_signal() != 0) return costs;
     try {
+      tell("measuring this GPU's costs, which takes a few seconds once a month");
       costs = calibrate(gpu);
-      tell("calibrated this GPU, which later recordings need not repeat");
     } catch (const std::runtime_error& error) {
       tell(fmt::format("predictions will be rougher without a calibration: {}", error.what()));
     }

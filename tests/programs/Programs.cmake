@@ -56,7 +56,7 @@ function(add_openacc_program name source)
 endfunction()
 add_openacc_program(openacc-loop programs/openacc_loop.f90)
 
-foreach(set known)
+foreach(set known fresh)
   add_cuda_program(${set}-cuda bench/pairs/${set}.cu Static)
   target_link_libraries(${set}-cuda PRIVATE workload-common)
   add_openacc_program(${set}-openacc bench/pairs/${set}.f90)

@@ -3,14 +3,7 @@
 program known
   use iso_c_binding
   implicit none
-  interface
-    subroutine push_range(name) bind(c, name="push_range")
-      import c_char
-      character(kind=c_char) :: name(*)
-    end subroutine
-    subroutine pop_range() bind(c, name="pop_range")
-    end subroutine
-  end interface
+  include "ranges.inc"
   real(8), allocatable :: field(:, :), next(:, :)
   character(16) :: word
   integer :: n, steps

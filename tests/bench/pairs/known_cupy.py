@@ -1,11 +1,9 @@
-"""Pairs that were used while the model was written. Usage: PAIR [--fixed]"""
-
-import sys
+"""Pairs that were used while the model was written."""
 
 import cupy as cp
 import numpy as np
+from timed import FIXED, run
 
-FIXED = "--fixed" in sys.argv
 stream = cp.cuda.Stream(non_blocking=True)
 stream.use()
 
@@ -53,13 +51,4 @@ def read_each_step():
     return step, 2000, total
 
 
-step, steps, result = globals()[sys.argv[1]]()
-for _ in range(3):
-    step()
-stream.synchronize()
-cp.cuda.nvtx.RangePush("solve")
-for _ in range(steps):
-    step()
-stream.synchronize()
-cp.cuda.nvtx.RangePop()
-print(float(result.sum()))
+run(globals(), stream.synchronize, cp.cuda.nvtx.RangePush, cp.cuda.nvtx.RangePop)

@@ -1,11 +1,9 @@
-"""Pairs that were used while the model was written. Usage: PAIR [--fixed]"""
-
-import sys
+"""Pairs that were used while the model was written."""
 
 import torch
+from timed import FIXED, run
 from torch import nn
 
-FIXED = "--fixed" in sys.argv
 torch.manual_seed(0)
 
 
@@ -31,7 +29,7 @@ def small_training():
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             step()
-    return graph.replay if FIXED else step, 200, model[0].bias
+    return graph.replay if FIXED else step, 200, model[0].bias.detach()
 
 
 def pageable_batches():
@@ -46,12 +44,4 @@ def pageable_batches():
     return step, 60, total
 
 
-step, steps, result = globals()[sys.argv[1]]()
-for _ in range(5):
-    step()
-torch.cuda.synchronize()
-with torch.cuda.nvtx.range("solve"):
-    for _ in range(steps):
-        step()
-    torch.cuda.synchronize()
-print(result.sum().item())
+run(globals(), torch.cuda.synchronize, torch.cuda.nvtx.range_push, torch.cuda.nvtx.range_pop)
