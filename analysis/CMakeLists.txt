@@ -12,6 +12,8 @@ add_library(warpwise_analysis STATIC
   rules/pageable_copy.cpp rules/private_arrays.cpp rules/slow_api.cpp rules/small_copies.cpp
   rules/startup.cpp rules/underfilled_gpu.cpp rules/unified_memory.cpp
   stats/range_gpu_time.cpp stats/statistics.cpp
+  timeline/causes.cpp timeline/facts.cpp timeline/lane.cpp timeline/memory_curve.cpp
+  timeline/tracks.cpp
   experiment/comparison.cpp experiment/outcome.cpp experiment/predictions.cpp experiment/speedup.cpp
   experiment/subject.cpp
   report/advice_page.cpp report/csv_report.cpp report/experiment_text.cpp report/json_report.cpp

@@ -96,6 +96,7 @@ struct CompareCommand {
 
 struct DoctorCommand {
   Format format = Format::text;
+  bool quick = false;
   bool launch_test_kernel = false;
 
   int run() const;

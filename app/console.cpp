@@ -1,6 +1,7 @@
 #include "app/console.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
+#include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -10,7 +11,23 @@
 #include <cstring>
 #include <system_error>
 
+#include "analysis/report/json_report.hpp"
+
 namespace warpwise {
+namespace {
+
+bool progress_is_json = false;
+
+void print_json_line(const char* key, std::string_view text) {
+  std::fprintf(stderr, "%s\n",
+               Json{{key, text}}.dump(-1, ' ', true, Json::error_handler_t::replace).c_str());
+}
+
+}  // namespace
+
+void use_json_progress() {
+  progress_is_json = true;
+}
 
 Page page_for(std::FILE* stream, std::size_t widest) {
   winsize size{};
@@ -27,6 +44,7 @@ void print(std::FILE* stream, std::string_view text) {
 }
 
 void show_progress(const std::string& line) {
+  if (progress_is_json) return print_json_line("progress", line);
   if (isatty(STDERR_FILENO) == 0) return;
   const std::size_t width = std::max<std::size_t>(page_for(stderr).width(), 10) - 1;
   std::fprintf(stderr, "\r\x1b[K%s", shortened(printable(line), width).c_str());
@@ -41,6 +59,7 @@ std::string shell_word(const std::string& text) {
 }
 
 void tell(std::string_view message) {
+  if (progress_is_json) return print_json_line("message", message);
   std::fprintf(stderr, "warpwise: %s\n", printable(message).c_str());
 }
 

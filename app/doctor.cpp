@@ -90,12 +90,14 @@ int DoctorCommand::run() const {
       check("spool", [] { return TemporaryFolder().path().parent_path().string(); }),
       check("driver", check_driver)};
   UsedGpu gpu;
-  checks.push_back(std::ranges::all_of(checks, &Check::works)
-                       ? check("CUPTI", [&] { return check_recording(gpu); })
-                       : Check{"CUPTI", false,
-                               "It is checked by recording a test kernel, once the above work."});
-  const bool can_record = checks.back().works;
-  if (can_record) checks.push_back(check("costs", [&] { return check_costs(gpu); }));
+  if (!quick) {
+    checks.push_back(std::ranges::all_of(checks, &Check::works)
+                         ? check("CUPTI", [&] { return check_recording(gpu); })
+                         : Check{"CUPTI", false,
+                                 "It is checked by recording a test kernel, once the above work."});
+  }
+  const bool can_record = std::ranges::all_of(checks, &Check::works);
+  if (can_record && !quick) checks.push_back(check("costs", [&] { return check_costs(gpu); }));
 
   if (format == Format::json) {
     Json report{{"can_record", can_record}};

@@ -45,6 +45,11 @@ void add_experiment_options(CLI::App& app, ExperimentOptions& options,
   app.add_option("--budget", options.budget, "Time for the timed runs of an experiment")
       ->check(CLI::NonNegativeNumber.description(""))
       ->type_name("SECONDS");
+  app.add_option_function<std::string>(
+         "--progress", [](const std::string&) { use_json_progress(); },
+         "Report progress and errors as lines of JSON")
+      ->check(CLI::IsMember({"json"}))
+      ->type_name("");
   add_destination(app, options.destination, default_name);
   add_format(app, options.format);
 }
@@ -124,6 +129,7 @@ void define(CLI::App& app, CompareCommand& command) {
 
 void define(CLI::App& app, DoctorCommand& command) {
   add_format(app, command.format);
+  app.add_flag("--quick", command.quick, "Stop after the driver, and run nothing on the GPU");
   app.add_flag("--launch-test-kernel", command.launch_test_kernel)->group("");
 }
 

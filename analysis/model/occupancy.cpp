@@ -25,7 +25,7 @@ Residency residency(const Trace& trace, const Shape& shape, const DeviceLimits& 
            double(function.static_shared_bytes) + shape.dynamic_shared_bytes);
   room = std::max(room, 1.0);
   return {threads * std::min(room, std::ceil(blocks / device.sm_count)),
-          std::min(1.0, blocks / (room * device.sm_count))};
+          blocks / (room * device.sm_count)};
 }
 
 }  // namespace warpwise

@@ -14,7 +14,9 @@ inline double block_threads(const Shape& shape) {
 
 struct Residency {
   double threads_per_sm = 0;  // Of this launch, at once, on a multiprocessor that it uses.
-  double fill = 1;            // The share of the GPU's room for its blocks that it takes.
+  double waves = 1;           // How many times its blocks fill the GPU's room for them.
+
+  double fill() const { return std::min(1.0, waves); }
 };
 
 // Ignores how registers and shared memory are rounded up. With unknown limits the GPU is taken

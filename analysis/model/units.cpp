@@ -22,6 +22,14 @@ std::string format_time(double nanoseconds) {
   return scaled(nanoseconds, {"ns", "us", "ms", "s"});
 }
 
+std::string format_instant(std::int64_t time, std::int64_t step) {
+  const bool in_seconds = std::abs(time) >= 1'000'000'000 || step >= 1'000'000'000;
+  const std::int64_t unit = in_seconds ? 1'000'000'000 : 1'000'000;
+  int decimals = 0;
+  for (std::int64_t shown = unit; shown > std::max<std::int64_t>(step, 1); shown /= 10) ++decimals;
+  return fmt::format("{:.{}f} {}", ratio(time, unit), decimals, in_seconds ? "s" : "ms");
+}
+
 std::string format_bytes(double bytes) {
   return scaled(bytes, {"B", "kB", "MB", "GB", "TB"});
 }

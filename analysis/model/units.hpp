@@ -20,6 +20,9 @@ inline std::string format_bytes(std::int64_t bytes) {
   return format_bytes(static_cast<double>(bytes));
 }
 
+// A time since the start, with the digits that tell it from one `step` later: "1.250 s".
+std::string format_instant(std::int64_t time, std::int64_t step);
+
 // "1 copy", "2,000 copies".
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many);
 

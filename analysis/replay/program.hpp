@@ -113,7 +113,7 @@ struct Program {
 };
 
 // When each step and task ran. The clock starts with the span, and stands still between its parts.
-struct Timeline {
+struct Observed {
   std::vector<Interval> steps;
   std::vector<Interval> tasks;
 };

@@ -193,7 +193,7 @@ class Rebuilder {
     float& fill = fills_[shape.value];
     if (fill == 0)
       fill = static_cast<float>(
-          residency(trace_, trace_[shape], trace_[device_of(trace_, kernel)]).fill);
+          residency(trace_, trace_[shape], trace_[device_of(trace_, kernel)]).fill());
     return fill;
   }
 

@@ -12,7 +12,7 @@ struct RebuiltRun {
   RebuiltRun(const Scope& scope, const Costs& costs);
 
   Program program;
-  Timeline observed;
+  Observed observed;
   std::vector<Work> work;           // By task.
   std::vector<bool> is_concurrent;  // By thread: it issues work side by side with others.
 };

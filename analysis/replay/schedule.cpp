@@ -4,6 +4,8 @@
 #include <queue>
 #include <utility>
 
+#include "collector/store/cancellation.hpp"
+
 namespace warpwise {
 namespace {
 
@@ -63,7 +65,7 @@ class Room {
 
 struct Schedule::Fitting {
   Program& program;
-  Timeline& observed;
+  Observed& observed;
   const Costs& costs;
 
   void fit_wait(Index index, Nanos handover, Nanos awaited) const {
@@ -225,10 +227,11 @@ Schedule::Schedule(const Program& program, Fitting* fitting)
       graph_(program),
       times_(graph_.nodes.size(), unknown),
       causes_(times_.size()) {
+  check_cancelled();
   Runner(*this, fitting).run();
 }
 
-void Schedule::fit(Program& program, Timeline& observed, const Costs& costs) {
+void Schedule::fit(Program& program, Observed& observed, const Costs& costs) {
   Fitting fitting{program, observed, costs};
   const Schedule fitted(program, &fitting);
 }

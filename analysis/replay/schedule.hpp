@@ -13,7 +13,7 @@ class Schedule {
   // Sets the program's latencies and delays so that it runs exactly as observed. The dependency
   // that was met last gets what time is unexplained; the others get the usual costs. A pageable
   // copy is taken to start with its staging, in `observed` too.
-  static void fit(Program& program, Timeline& observed, const Costs& costs);
+  static void fit(Program& program, Observed& observed, const Costs& costs);
 
   Nanos length() const { return times_.empty() ? 0 : times_.back(); }
   Interval step(Index index) const;

@@ -221,7 +221,7 @@ class WaitFinder {
   const Costs& costs_;
   RebuiltRun& run_;
   Program& program_;
-  Timeline& times_;
+  Observed& times_;
   bool launches_block_ = false;
   bool lacks_events_ = false;
   std::vector<Id<Sync>> sync_of_call_;

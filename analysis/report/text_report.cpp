@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t narrowest_text_column = 28;
 
+}  // namespace
+
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
   if (const auto* real = std::get_if<double>(&cell)) {
@@ -22,8 +24,6 @@ std::string format_cell(const Cell& cell, Unit unit) {
          : unit == Unit::bytes ? format_bytes(*whole)
                                : format_count(*whole);
 }
-
-}  // namespace
 
 void write_overview(Page& page, const Overview& overview) {
   page.paragraph(

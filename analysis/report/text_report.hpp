@@ -8,6 +8,8 @@ namespace warpwise {
 
 void write_overview(Page& page, const Overview& overview);
 
+std::string format_cell(const Cell& cell, Unit unit);
+
 // `most_rows` of 0 shows all.
 void write_table(Page& page, const StatsTable& table, std::size_t most_rows);
 

@@ -45,7 +45,7 @@ Verdict find_alloc_churn(const Replay& replay, AdviceText& text) {
   finding.evidence = {text("evidence.time")};
   if (waits > 0) finding.evidence.push_back(text("evidence.waits"));
   finding.figures["allocations"] = allocations.count();
-  return Suspicion{finding, {churn.each(remove_call)}};
+  return Suspicion{finding, {churn.each(remove_slow_call)}};
 }
 
 }  // namespace warpwise

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/model/units.hpp"
+#include "collector/store/cancellation.hpp"
 
 namespace warpwise {
 namespace {
@@ -49,6 +50,7 @@ Diagnosis::Diagnosis(const Scope& scope, std::optional<Language> language) : rep
   if (!language) language = language_of(scope.trace());
   std::string_view unknown = scope.work().empty() ? "ruled_out.no_work" : "";
   for (const NamedRule& rule : all_rules()) {
+    check_cancelled();
     AdviceText& text = texts_.emplace_back(rule.name, *language);
     Verdict& verdict = verdicts_.emplace_back(rule.apply == find_launch_failure || unknown.empty()
                                                   ? rule.apply(replay_, text)

@@ -26,7 +26,7 @@ Verdict find_low_occupancy(const Replay& replay, AdviceText& text) {
   const Trace& trace = replay.trace();
   const auto headroom = [&](const Shape& shape, const Device& device) {
     const bool is_limited =
-        residency(trace, shape, device).fill >= 1 || block_threads(shape) < device.warp_size;
+        residency(trace, shape, device).fill() >= 1 || block_threads(shape) < device.warp_size;
     const double share = occupancy(trace, shape, device);
     const bool is_tuned = trace[shape.function].registers > most_plain_registers &&
                           block_threads(shape) >= device.warp_size;

@@ -57,6 +57,7 @@ class Pipeline {
           last_task(chunk[copy_in]);
     move(chunk[copy_out], copy_out, computed);
     computed_.push_back(computed);
+    share_tail(replay_, program_, program_.tasks[computed]);
     share_bus(chunk);
     stop_waiting(chunk);
   }

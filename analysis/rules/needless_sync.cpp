@@ -97,7 +97,7 @@ class SyncSorter {
   bool guards_uploads_;  // PyTorch keeps a pinned tensor alive by itself.
 };
 
-void stop_waiting(Program& program, Step& step) {
+void stop_waiting(const Replay&, Program& program, Step& step) {
   if (step.role != Role::launch) return remove_call(program, step);
   step.is_released = true;
   step.finish = 0;

@@ -50,6 +50,7 @@ void separate_threads(const Replay& replay, Program& program) {
     for (Task& task : program.tasks_of(step)) {
       start_promptly(task, costs);
       task.duration = std::min(task.duration, replay.work(program.index_of(task)).duration);
+      share_tail(replay, program, task);
       last_stream[step.thread] = task.stream = own(task.stream);
       if (task.engine == Engine::compute) last_kernel[step.thread] = &task;
       // A pageable download waits for its kernel inside the driver, and keeps the others out.

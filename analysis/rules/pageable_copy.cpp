@@ -30,6 +30,7 @@ void pin(const Replay& replay, Program& program, Step& step) {
       costs);
   step.action = is_async(replay.name(step)) ? Action::nothing : Action::await_stream;
   step.target = task.stream;
+  warm_what_follows(replay, program, step);
 }
 
 // Without a data region, an OpenACC compute region copies its arrays each time.
@@ -70,7 +71,7 @@ Fix keep_on_device(const Replay& replay, const Suspects& copies) {
     if (const Id<Call> call = replay.program().steps[step].call; call && is_for_array[call.value])
       between.push_back(step);
   }
-  return {Suspects(replay, between).each(remove_call)};
+  return {Suspects(replay, between).each(remove_slow_call)};
 }
 
 }  // namespace
@@ -114,11 +115,7 @@ Verdict find_pageable_copy(const Replay& replay, AdviceText& text) {
   finding.figures["bytes"] = blamed.bytes();
   if (!implicit.empty()) return Suspicion{finding, keep_on_device(replay, implicit)};
   finding.evidence.push_back(text(pace > 0 ? "evidence.rates" : "evidence.assumed"));
-  return Suspicion{
-      finding,
-      {reused.each([&replay](Program& program, Step& step) { pin(replay, program, step); }),
-       {},
-       pace > 0 ? Fix::firm : Fix::rough}};
+  return Suspicion{finding, {reused.each(pin), {}, pace > 0 ? Fix::firm : Fix::rough}};
 }
 
 }  // namespace warpwise

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "analysis/model/units.hpp"
+#include "collector/store/cancellation.hpp"
 
 namespace warpwise {
 namespace {
@@ -60,6 +61,7 @@ void Predictor::prepare(std::vector<RuleSet> choices) {
   const unsigned at_once =
       std::clamp(std::thread::hardware_concurrency(), 1U, most_replays_at_once);
   while (!choices.empty()) {
+    check_cancelled();
     std::unordered_map<RuleSet, std::future<RunTime>> running;
     for (; !choices.empty() && running.size() < at_once; choices.pop_back()) {
       const RuleSet fixes = choices.back() & available_;

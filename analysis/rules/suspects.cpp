@@ -162,9 +162,9 @@ Finding Suspects::finding(AdviceText& text, std::string_view topic) const {
   return finding;
 }
 
-std::function<void(Program&)> Suspects::each(std::function<void(Program&, Step&)> edit) const {
-  return [steps = steps_, edit = std::move(edit)](Program& program) {
-    for (const Index step : steps) edit(program, program.steps[step]);
+std::function<void(Program&)> Suspects::each(void (*edit)(const Replay&, Program&, Step&)) const {
+  return [&replay = replay_, steps = steps_, edit](Program& program) {
+    for (const Index step : steps) edit(replay, program, program.steps[step]);
   };
 }
 

@@ -45,7 +45,7 @@ class Suspects {
   Finding finding(AdviceText& text, std::string_view topic = {}) const;
 
   // A fix that does the same to each.
-  std::function<void(Program&)> each(std::function<void(Program&, Step&)> edit) const;
+  std::function<void(Program&)> each(void (*edit)(const Replay&, Program&, Step&)) const;
 
  private:
   std::vector<BlamedPlace> places(AdviceText& text) const;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
@@ -17,6 +18,16 @@ namespace {
 
 Nanos sum(const std::vector<Nanos>& durations) {
   return std::reduce(durations.begin(), durations.end());
+}
+
+Histogram histogram_of(const std::vector<Nanos>& durations, Nanos least, Nanos most) {
+  Histogram counts{};
+  const auto scaled = [&](Nanos time) { return std::log(ratio(time + 1, least + 1)); };
+  const double width = scaled(most) / static_cast<double>(counts.size() - 1);
+  for (const Nanos time : durations)
+    ++counts[width > 0 ? static_cast<std::size_t>(std::lround(scaled(time) / width))
+                       : counts.size() / 2];
+  return counts;
 }
 
 // Every table opens with the same columns of time; `describe(key, group)` gives the rest of a row.
@@ -34,9 +45,12 @@ StatsTable make_table(std::string_view key, std::string_view title, Groups& grou
                     {"max_ns", "Max", Unit::time}}};
   table.columns.insert(table.columns.end(), own_columns);
   Nanos whole = 0;
-  for (const auto& [name, group] : groups) whole += sum(group.durations);
-  for (auto& [name, group] : groups) {
-    const Nanos total = sum(group.durations);
+  std::vector<std::pair<Nanos, typename Groups::value_type*>> ranked;
+  for (auto& entry : groups)
+    whole += ranked.emplace_back(sum(entry.second.durations), &entry).first;
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& one) { return one.first; });
+  for (const auto& [total, entry] : ranked) {
+    auto& [name, group] = *entry;
     const std::int64_t count = std::ssize(group.durations);
     const auto [least, most] = std::ranges::minmax(group.durations);
     std::vector<Cell> row{ratio(total, whole),
@@ -48,9 +62,8 @@ StatsTable make_table(std::string_view key, std::string_view title, Groups& grou
                           most};
     std::ranges::move(describe(name, group), std::back_inserter(row));
     table.rows.push_back(std::move(row));
+    table.histograms.push_back(histogram_of(group.durations, least, most));
   }
-  std::ranges::stable_sort(table.rows, std::greater(),
-                           [](const auto& row) { return std::get<Nanos>(row[1]); });
   return table;
 }
 

@@ -10,6 +10,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "collector/store/cancellation.hpp"
+
 namespace warpwise {
 namespace {
 
@@ -149,6 +151,7 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
     if (depth_-- != record_depth_) return true;
     record_depth_ = 0;
     value_ = nullptr;
+    check_cancelled();
     sink_.take(record_list_, record_);
     return true;
   }

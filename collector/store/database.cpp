@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "collector/store/cancellation.hpp"
+
 namespace warpwise {
 namespace {
 
@@ -29,6 +31,7 @@ void Statement::bind_null(int parameter) {
 }
 
 bool Statement::step() {
+  check_cancelled();
   const int status = sqlite3_step(handle_.get());
   if (status == SQLITE_ROW) return true;
   if (sqlite3_reset(handle_.get()) != SQLITE_OK) fail(sqlite3_db_handle(handle_.get()));
