@@ -1,6 +1,5 @@
 #include "app/console.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -8,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <system_error>
 
 #include "analysis/report/json_report.hpp"
@@ -48,14 +46,6 @@ void show_progress(const std::string& line) {
   if (isatty(STDERR_FILENO) == 0) return;
   const std::size_t width = std::max<std::size_t>(page_for(stderr).width(), 10) - 1;
   std::fprintf(stderr, "\r\x1b[K%s", shortened(printable(line), width).c_str());
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("-_./:=,+", c) != nullptr;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
 }
 
 void tell(std::string_view message) {

@@ -22,7 +22,4 @@ void show_progress(const std::string& line);
 // From now on, both of those print one JSON object a line, for a program to read.
 void use_json_progress();
 
-// Quoted if a shell would need that.
-std::string shell_word(const std::string& text);
-
 }  // namespace warpwise

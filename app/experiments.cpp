@@ -1,6 +1,6 @@
 #include "app/experiments.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -17,14 +17,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void write_experiment(Page& page, const Subject& file, const Outcome& outcome, bool recorded) {
-  if (recorded) {
-    page.paragraph(
-        "",
-        fmt::format(
-            "A recording, measured on {:%F} on the GPU named below and not on this machine.",
-            fmt::gmtime(outcome.start_unix_ns / 1'000'000'000)),
-        Emphasis::warning);
-  }
+  if (recorded) page.paragraph("", describe_as_recording(outcome), Emphasis::warning);
   write_outcome(page, outcome);
   const VariantOutcome* baseline = outcome.baseline();
   if (baseline == nullptr) return;

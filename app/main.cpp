@@ -1,5 +1,6 @@
 // The command line's grammar. CLI11 is slow to compile, so only this file sees it.
 #include <CLI/CLI.hpp>
+#include <malloc.h>
 
 #include "analysis/model/language.hpp"
 #include "analysis/stats/statistics.hpp"
@@ -208,6 +209,11 @@ int main(int argc, char** argv) {
   // A write past `ulimit -f` then fails like any other. Unlike SIG_IGN, children do not inherit
   // this.
   std::signal(SIGXFSZ, [](int) {});
+  // Each replay takes and frees large arrays. Keeping their pages is far cheaper than getting new
+  // ones.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
   try {
     return CommandLine({argv + 1, argv + argc}).run();
   } catch (const CannotRun& error) {

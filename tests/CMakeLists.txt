@@ -1,7 +1,8 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(warpwise_test_support STATIC support/programs.cpp support/tried.cpp)
+add_library(warpwise_test_support STATIC 
+  support/programs.cpp support/trace_builder.cpp support/tried.cpp)
 file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpwise_test_support PRIVATE
   WARPWISE_SOURCE_FROM_BUILD="${source_from_build}")
@@ -9,21 +10,29 @@ target_link_libraries(warpwise_test_support
   PUBLIC warpwise_analysis warpwise_collector PRIVATE SQLite::SQLite3)
 add_dependencies(warpwise_test_support warpwise)
 
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  add_library(catch_main ALIAS Catch2::Catch2WithMain)
+else()
+  add_library(catch_main STATIC support/main.cpp)
+  target_compile_options(catch_main PRIVATE -O0)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+endif()
+
+function(use_catch target)
+  target_compile_options(${target} PRIVATE -O0)  # Catch2's macros are slow to optimise.
+  target_link_libraries(${target} PRIVATE warpwise_test_support catch_main)
+  catch_discover_tests(${target} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
+endfunction()
+
 add_executable(warpwise-tests
   analysis/launch_failure_test.cpp analysis/model_test.cpp analysis/predictions_test.cpp
   analysis/recordings_test.cpp analysis/replay_test.cpp
+  analysis/timeline_test.cpp
   analysis/rules_test.cpp analysis/speedup_test.cpp app/lab_test.cpp app/reading_test.cpp
   collector/decoder_test.cpp collector/difference_test.cpp collector/import_test.cpp
   collector/plan_test.cpp collector/scratch_test.cpp collector/store_test.cpp
-  support/real_runs.cpp support/script.cpp support/trace_builder.cpp)
-target_compile_options(warpwise-tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
-target_link_libraries(warpwise-tests PRIVATE warpwise_test_support)
-if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
-  target_link_libraries(warpwise-tests PRIVATE Catch2::Catch2WithMain)
-else()
-  target_sources(warpwise-tests PRIVATE support/main.cpp)
-  target_link_libraries(warpwise-tests PRIVATE Catch2::Catch2)
-endif()
+  support/real_runs.cpp support/script.cpp)
+use_catch(warpwise-tests)
 
 if(TARGET warpwise-agent)
   include(programs/Programs.cmake)
@@ -40,4 +49,14 @@ if(TARGET warpwise-agent)
   target_link_libraries(accuracy-bench PRIVATE warpwise_test_support tomlplusplus::tomlplusplus)
 endif()
 
-catch_discover_tests(warpwise-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
+if(TARGET warpwise_ui)
+  add_library(warpwise_window_support STATIC support/window.cpp)
+  target_link_libraries(warpwise_window_support PUBLIC warpwise_test_support warpwise_ui Qt6::Test)
+  add_executable(window-tests ui/experiment_test.cpp ui/window_test.cpp)
+  target_link_libraries(window-tests PRIVATE warpwise_window_support)
+  use_catch(window-tests)
+  add_executable(timeline-bench bench/timeline_bench.cpp)
+  target_link_libraries(timeline-bench PRIVATE warpwise_window_support)
+  add_executable(window-shots bench/window_shots.cpp)
+  target_link_libraries(window-shots PRIVATE warpwise_window_support)
+endif()

@@ -93,11 +93,14 @@ Trace Subject::read() const {
   return trace;
 }
 
-Scope Subject::scope(const Trace& trace, const std::optional<std::string>& range) const {
-  if (range) return Scope::of_range(trace, *range);
+std::optional<std::string> Subject::timed_range() const {
   const bool was_timed = variant_ != nullptr && variant_->state == VariantState::measured;
-  return was_timed && !outcome_->range.empty() ? Scope::of_range(trace, outcome_->range)
-                                               : Scope(trace);
+  return was_timed && !outcome_->range.empty() ? std::optional(outcome_->range) : std::nullopt;
+}
+
+Scope Subject::scope(const Trace& trace, const std::optional<std::string>& range) const {
+  const std::optional<std::string> name = range ? range : timed_range();
+  return name ? Scope::of_range(trace, *name) : Scope(trace);
 }
 
 void Subject::link_reruns(Advice& advice) const {

@@ -37,6 +37,9 @@ class Subject {
   bool has_trace() const { return variant_ == nullptr || variant_->traced_run; }
   Trace read() const;
 
+  // The range that its experiment timed, if any.
+  std::optional<std::string> timed_range() const;
+
   // The ranges of that name, else those that the experiment timed, else the whole run.
   Scope scope(const Trace& trace, const std::optional<std::string>& range) const;
 

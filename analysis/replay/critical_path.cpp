@@ -3,8 +3,15 @@
 namespace warpwise {
 namespace {
 
-Activity activity_of(const Step& step) {
-  switch (step.role) {
+Activity activity_before(const Step& step) {
+  if (!step.is_dispatch) return Activity::host_code;
+  return step.role == Role::copy ? Activity::copies : Activity::launching;
+}
+
+}  // namespace
+
+Activity activity_of(Role role) {
+  switch (role) {
     case Role::launch:
     case Role::graph_launch:
     case Role::order: return Activity::launching;
@@ -15,16 +22,9 @@ Activity activity_of(const Step& step) {
     case Role::allocate:
     case Role::release: return Activity::allocating;
     case Role::load: return Activity::start_up;
-    default: return step.call ? Activity::other_calls : Activity::waiting;
+    default: return Activity::other_calls;
   }
 }
-
-Activity activity_before(const Step& step) {
-  if (!step.is_dispatch) return Activity::host_code;
-  return step.role == Role::copy ? Activity::copies : Activity::launching;
-}
-
-}  // namespace
 
 std::vector<PathSegment> critical_path(const Schedule& schedule, std::span<const Work> work) {
   const Program& program = schedule.program();
@@ -63,7 +63,7 @@ std::vector<PathSegment> critical_path(const Schedule& schedule, std::span<const
     } else if (node.kind != Node::join) {
       const Step& step = program.steps[node.owner];
       go_back(node.kind == Node::handover ? schedule.step(node.owner).start : cause, node.owner,
-              none, activity_of(step));
+              none, step.call ? activity_of(step.role) : Activity::waiting);
       go_back(cause, node.owner, none, activity_before(step));
     }
   }

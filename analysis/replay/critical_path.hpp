@@ -15,6 +15,8 @@ struct PathSegment {
   Activity activity{};
 };
 
+Activity activity_of(Role role);
+
 // From the end of the span back to its start. The durations add up to its length.
 std::vector<PathSegment> critical_path(const Schedule& schedule, std::span<const Work> work);
 

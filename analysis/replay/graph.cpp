@@ -159,7 +159,7 @@ class Linker {
 }  // namespace
 
 Graph::Graph(const Program& program) {
-  nodes.reserve(3 * program.steps.size() + program.tasks.size());
+  nodes.reserve(2 * program.steps.size() + 2 * program.tasks.size());
   step_ends.reserve(program.steps.size());
   task_ends.reserve(program.tasks.size());
   Linker linker(program, *this);

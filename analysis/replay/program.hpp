@@ -40,8 +40,9 @@ struct Step {
   Index event = none;
   Role role{};
   Action action{};
-  bool is_dispatch = false;  // `host` is what a library or an interpreter spends on the call.
-  bool is_released = false;  // Only the thread's later tasks wait now, and the host goes on.
+  std::uint8_t instant_calls = 0;  // Calls too short to be steps, whose time is in `host`.
+  bool is_dispatch = false;        // `host` is what a library or an interpreter spends on the call.
+  bool is_released = false;        // Only the thread's later tasks wait now, and the host goes on.
 
   bool waits() const { return action >= Action::await_event && !is_released; }
   Nanos own_time() const { return issue + finish; }

@@ -32,8 +32,9 @@ struct Placed {
 
 class Rebuilder {
  public:
-  Rebuilder(const Scope& scope, RebuiltRun& run)
+  Rebuilder(const Scope& scope, const Costs& costs, RebuiltRun& run)
       : trace_(scope.trace()),
+        costs_(costs),
         run_(run),
         program_(run.program),
         roles_(roles_by_name(trace_)),
@@ -52,6 +53,9 @@ class Rebuilder {
     const std::vector<Id<Call>> calls = calls_of_issuing_threads(work);
     program_.steps.reserve(calls.size() + 2);
     program_.tasks.reserve(work.size());
+    run_.observed.steps.reserve(calls.size() + 2);
+    drafts_.reserve(calls.size());
+    placed_.reserve(work.size());
     auto next_call = calls.begin();
     auto next_work = work.begin();
     for (const Interval& part : span.parts()) {
@@ -74,14 +78,25 @@ class Rebuilder {
   }
 
  private:
-  std::vector<Id<Call>> calls_of_issuing_threads(std::span<const Work> work) const {
+  // Instant questions, which libraries ask several times a launch, count as the host's time.
+  std::vector<Id<Call>> calls_of_issuing_threads(std::span<const Work> work) {
     std::vector<bool> issues(program_.threads);
     for (const Work& item : work) {
       if (item.call) issues[trace_[item.call].thread.value] = true;
     }
     std::vector<Id<Call>> calls;
+    std::vector<std::uint8_t> skipped(program_.threads);
+    skipped_before_.resize(trace_.all<Call>().size() + 1);
     for (const Call& call : trace_.all<Call>()) {
-      if (issues[call.thread.value]) calls.push_back(trace_.all<Call>().id_of(call));
+      if (!issues[call.thread.value]) continue;
+      std::uint8_t& count = skipped[call.thread.value];
+      if (roles_[call.name.value] == Role::other && call.duration * 2 < costs_.launch &&
+          count < UINT8_MAX) {
+        ++count;
+        continue;
+      }
+      calls.push_back(trace_.all<Call>().id_of(call));
+      skipped_before_[calls.back().value] = std::exchange(count, 0);
     }
     const auto start = [&](Id<Call> call) { return trace_[call].start; };
     if (!std::ranges::is_sorted(calls, {}, start)) std::ranges::stable_sort(calls, {}, start);
@@ -158,7 +173,8 @@ class Rebuilder {
         {.call = draft.call,
          .thread = draft.thread,
          .first_task = static_cast<Index>(program_.tasks.size()),
-         .role = draft.call ? roles_[trace_[draft.call].name.value] : Role::other});
+         .role = draft.call ? roles_[trace_[draft.call].name.value] : Role::other,
+         .instant_calls = skipped_before_[draft.call.value]});
     program_.tasks.resize(program_.tasks.size() + draft.task_count);
     run_.observed.steps.push_back(draft.time);
     return static_cast<Index>(program_.steps.size() - 1);
@@ -198,10 +214,12 @@ class Rebuilder {
   }
 
   const Trace& trace_;
+  const Costs& costs_;
   RebuiltRun& run_;
   Program& program_;
   std::vector<Role> roles_;
   std::vector<float> fills_;
+  std::vector<std::uint8_t> skipped_before_;
   std::vector<Index> draft_of_call_;  // Counted over all parts.
   Index drafted_before_ = 0;
 
@@ -242,7 +260,7 @@ RebuiltRun::RebuiltRun(const Scope& scope, const Costs& costs)
     : is_concurrent(find_concurrent_threads(scope)) {
   const std::vector<Work> all =
       scope.is_whole_run() ? std::vector<Work>() : all_work(scope.trace());
-  Rebuilder(scope, *this).add_parts(scope.span(), scope.is_whole_run() ? scope.work() : all);
+  Rebuilder(scope, costs, *this).add_parts(scope.span(), scope.is_whole_run() ? scope.work() : all);
   is_concurrent.resize(program.threads);
   find_waits(scope.trace(), costs, *this);
   find_host_time(scope.trace(), costs, *this);

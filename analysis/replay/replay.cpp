@@ -1,6 +1,7 @@
 #include "analysis/replay/replay.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "analysis/model/units.hpp"
 #include "analysis/replay/untraced.hpp"
@@ -18,15 +19,13 @@ bool is_one_off_work(Activity activity) {
 
 }  // namespace
 
-Replay::Replay(const Scope& scope)
-    : scope_(scope),
-      costs_(costs_of(scope)),
-      run_(scope, costs_),
-      loops_(find_loops(scope.trace(), run_)) {
+Replay::Replay(const Scope& scope) : scope_(scope), costs_(costs_of(scope)), run_(scope, costs_) {
+  remove_tracer(run_.program, run_.work, costs_);
+  auto loops = std::async(std::launch::async, [&] { return find_loops(scope.trace(), run_); });
+  const Schedule schedule(run_.program);
+  loops_ = loops.get();
   find_steady_state();
   run_.observed = {};
-  remove_tracer(run_.program, run_.work, costs_);
-  const Schedule schedule(run_.program);
   time_ = time_of(schedule);
   path_ = critical_path(schedule, run_.work);
   for (PathSegment& segment : path_) {

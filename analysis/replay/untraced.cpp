@@ -31,7 +31,7 @@ void remove_from_call(Step& step, const Costs& costs) {
                                                       : std::pair(costs.call, tracer.call);
   // Half of what any call costs comes before its clock starts and after it stops.
   const Nanos outside = std::min(added, tracer.call / 2);
-  take(step.host, outside);
+  take(step.host, outside + step.instant_calls * (tracer.call / 2));
   if (step.is_dispatch) take_share(step.host, tracer.dispatch_share);
 
   const Nanos inside = added - outside;

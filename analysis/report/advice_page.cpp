@@ -15,26 +15,6 @@ namespace {
 constexpr std::size_t most_callers_shown = 2;
 constexpr double bar_width = 40;
 
-std::string describe(const Repetition& loop) {
-  const std::string where = file_and_line(loop.place.location);
-  return fmt::format("{}, {}", where.empty() ? "a loop" : "the loop at " + where,
-                     how_often(loop.iterations));
-}
-
-// Whole percentages that add up to 100, by largest remainder.
-std::vector<std::int64_t> percentages(const Breakdown& breakdown) {
-  const Nanos total = std::reduce(breakdown.times.begin(), breakdown.times.end());
-  std::vector<std::int64_t> shares(breakdown.times.size());
-  std::vector<double> remainders;
-  for (const Nanos time : breakdown.times) remainders.push_back(100 * ratio(time, total));
-  for (int percent = 0; percent < 100; ++percent) {
-    const auto largest = std::ranges::max_element(remainders);
-    --*largest;
-    ++shares[static_cast<std::size_t>(largest - remainders.begin())];
-  }
-  return shares;
-}
-
 void write_forecast(Page& page, const Forecast& forecast) {
   page.line().paragraph(
       "",
@@ -61,17 +41,6 @@ void write_plan(Page& page, const std::vector<PlannedFix>& plan) {
   for (const PlannedFix& fix : plan)
     page.line(fmt::format("   {:<4}{:<17}{}", &fix == plan.data() ? "" : "and", fix.rule,
                           describe(fix.speedup)));
-}
-
-void write_ruled_out(Page& page, const std::vector<RuledOut>& ruled_out) {
-  if (!ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
-  // Rules with the same reason share it.
-  std::map<std::pair<bool, std::string_view>, std::vector<std::string_view>> rules;
-  for (const RuledOut& entry : ruled_out)
-    rules[{entry.is_absent, entry.is_absent ? "No sign of it." : std::string_view(entry.reason)}]
-        .push_back(entry.rule);
-  for (const auto& [reason, names] : rules)
-    page.paragraph("   * ", fmt::format("{}: {}", fmt::join(names, ", "), reason.second));
 }
 
 void write_code(Page& page, const std::string& code, char sign, Emphasis emphasis) {
@@ -123,6 +92,26 @@ void write_finding(Page& page, std::size_t rank, const Finding& finding, bool im
 
 }  // namespace
 
+std::string describe(const Repetition& loop) {
+  const std::string where = file_and_line(loop.place.location);
+  return fmt::format("{}, {}", where.empty() ? "a loop" : "the loop at " + where,
+                     how_often(loop.iterations));
+}
+
+// By largest remainder.
+std::vector<std::int64_t> percentages(const Breakdown& breakdown) {
+  const Nanos total = std::reduce(breakdown.times.begin(), breakdown.times.end());
+  std::vector<std::int64_t> shares(breakdown.times.size());
+  std::vector<double> remainders;
+  for (const Nanos time : breakdown.times) remainders.push_back(100 * ratio(time, total));
+  for (int percent = 0; percent < 100; ++percent) {
+    const auto largest = std::ranges::max_element(remainders);
+    --*largest;
+    ++shares[static_cast<std::size_t>(largest - remainders.begin())];
+  }
+  return shares;
+}
+
 std::string describe(const Speedup& speedup) {
   return fmt::format("{}x ({} to {})", format_factor(speedup.expected), format_factor(speedup.low),
                      format_factor(speedup.high));
@@ -162,6 +151,19 @@ std::string describe(const Rerun& rerun) {
                      label(rerun.verdict), describe(rerun.results));
 }
 
+std::vector<RuledOut> grouped_by_reason(const std::vector<RuledOut>& ruled_out) {
+  std::vector<RuledOut> groups;
+  for (RuledOut entry : ruled_out) {
+    if (entry.is_absent) entry.reason = "No sign of it.";
+    const auto same = std::ranges::find(groups, entry.reason, &RuledOut::reason);
+    same != groups.end() ? void(same->rule += ", " + entry.rule) : groups.push_back(entry);
+  }
+  std::ranges::stable_sort(groups, {}, [](const RuledOut& group) {
+    return std::pair(group.is_absent, group.reason.starts_with("Unknown"));
+  });
+  return groups;
+}
+
 void write_advice(Page& page, const Advice& advice) {
   write_overview(page, advice.overview);
   if (advice.overview.gpu_available == 0 && advice.findings.empty()) return;
@@ -170,7 +172,9 @@ void write_advice(Page& page, const Advice& advice) {
   for (std::size_t i = 0; i < advice.findings.size(); ++i)
     write_finding(page, i + 1, advice.findings[i], advice.overview.imported);
   write_plan(page, advice.forecast.plan);
-  write_ruled_out(page, advice.ruled_out);
+  if (!advice.ruled_out.empty()) page.line().line("Ruled out", Emphasis::strong);
+  for (const RuledOut& entry : grouped_by_reason(advice.ruled_out))
+    page.paragraph("   * ", fmt::format("{}: {}", entry.rule, entry.reason));
 }
 
 }  // namespace warpwise

@@ -7,6 +7,15 @@ namespace warpwise {
 
 void write_advice(Page& page, const Advice& advice);
 
+// Rules with the same reason share an entry. Those with something to say come first.
+std::vector<RuledOut> grouped_by_reason(const std::vector<RuledOut>& ruled_out);
+
+// Whole ones that add up to 100.
+std::vector<std::int64_t> percentages(const Breakdown& breakdown);
+
+// "the loop at solver.cu:88, 5,000 times"
+std::string describe(const Repetition& loop);
+
 // "2.41x (2.00 to 2.96)"
 std::string describe(const Speedup& speedup);
 

@@ -12,16 +12,18 @@ struct Field {
   std::string operator()(std::monostate) const { return {}; }
   std::string operator()(auto number) const { return fmt::to_string(number); }
   std::string operator()(const std::string& raw) const {
-    const std::string text = printable(raw);
-    // A spreadsheet would run these as formulas, even when they are quoted.
-    const std::size_t first = text.find_first_not_of(' ');
-    const bool formula =
-        first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;
-    return fmt::format("\"{}{}\"", formula ? "'" : "", boost::replace_all_copy(text, "\"", "\"\""));
+    return fmt::format("\"{}\"",
+                       boost::replace_all_copy(without_formula(printable(raw)), "\"", "\"\""));
   }
 };
 
 }  // namespace
+
+std::string without_formula(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos ? "'" + text
+                                                                                       : text;
+}
 
 std::string to_csv(const StatsTable& table) {
   std::string csv;

@@ -1,5 +1,6 @@
 #include "analysis/report/experiment_text.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,48 +19,6 @@ constexpr std::size_t most_output_lines = 8;
 
 std::string format_interval(const Speedup& speedup) {
   return fmt::format("{} to {}", format_factor(speedup.low), format_factor(speedup.high));
-}
-
-std::string describe_method(const Outcome& outcome) {
-  const VariantOutcome* baseline = outcome.baseline();
-  if (baseline == nullptr) return "No variant could be measured.";
-  const std::string timed = !outcome.range.empty() ? fmt::format("the range \"{}\"", outcome.range)
-                            : baseline->times.spans.empty()
-                                ? "the whole process, which did no GPU work"
-                                : "the first GPU work to the last";
-  return fmt::format("Median times of {}, untraced. Results compare {}.", timed, outcome.check);
-}
-
-StatsTable table_of(const Outcome& outcome) {
-  StatsTable table{"",
-                   "",
-                   {{"name", "Variant", Unit::text},
-                    {"", "Time", Unit::figure},
-                    {"", "Speed-up", Unit::figure},
-                    {"", "99% interval", Unit::figure},
-                    {"", "Predicted", Unit::figure},
-                    {"", "Verdict", Unit::text},
-                    {"", "Results", Unit::text},
-                    {"", "Process", Unit::figure},
-                    {"", "Runs", Unit::figure},
-                    {"", "Over its parent", Unit::text}}};
-  static_assert(confidence == 0.99);
-  for (const VariantOutcome& variant : outcome.variants) {
-    const bool timed = variant.times.size() > 0 && variant.state == VariantState::measured;
-    const bool compared = variant.speedup && variant.verdict != VariantVerdict::baseline;
-    table.rows.push_back(
-        {variant.name, timed ? format_time(variant.times.median()) : "",
-         compared ? format_factor(variant.speedup->expected) + 'x' : "",
-         compared ? format_interval(*variant.speedup) : "",
-         variant.predicted ? describe(*variant.predicted) : "", std::string(label(variant.verdict)),
-         std::string(timed ? label(variant.results) : ""),
-         timed ? format_time(variant.times.median_whole()) : "",
-         timed ? format_count(std::ssize(variant.times)) : "",
-         variant.over_parent ? fmt::format("{}x {}", format_factor(variant.over_parent->expected),
-                                           variant.parent_name)
-                             : ""});
-  }
-  return table;
 }
 
 void write_output(Page& page, const std::string& output) {
@@ -104,6 +63,53 @@ void write_findings(Page& page, std::string_view heading, const std::vector<Find
 
 }  // namespace
 
+std::string describe_method(const Outcome& outcome) {
+  const VariantOutcome* baseline = outcome.baseline();
+  if (baseline == nullptr) return "No variant could be measured.";
+  const std::string timed = !outcome.range.empty() ? fmt::format("the range \"{}\"", outcome.range)
+                            : baseline->times.spans.empty()
+                                ? "the whole process, which did no GPU work"
+                                : "the first GPU work to the last";
+  return fmt::format("Median times of {}, untraced. Results compare {}.", timed, outcome.check);
+}
+
+StatsTable table_of(const Outcome& outcome) {
+  StatsTable table{"",
+                   "",
+                   {{"name", "Variant", Unit::text},
+                    {"", "Time", Unit::figure},
+                    {"", "Speed-up", Unit::figure},
+                    {"", "99% interval", Unit::figure},
+                    {"", "Predicted", Unit::figure},
+                    {"", "Verdict", Unit::text},
+                    {"", "Results", Unit::text},
+                    {"", "Process", Unit::figure},
+                    {"", "Runs", Unit::figure},
+                    {"", "Over its parent", Unit::text}}};
+  static_assert(confidence == 0.99);
+  for (const VariantOutcome& variant : outcome.variants) {
+    const bool timed = variant.times.size() > 0 && variant.state == VariantState::measured;
+    const bool compared = variant.speedup && variant.verdict != VariantVerdict::baseline;
+    table.rows.push_back(
+        {variant.name, timed ? format_time(variant.times.median()) : "",
+         compared ? format_factor(variant.speedup->expected) + 'x' : "",
+         compared ? format_interval(*variant.speedup) : "",
+         variant.predicted ? describe(*variant.predicted) : "", std::string(label(variant.verdict)),
+         std::string(timed ? label(variant.results) : ""),
+         timed ? format_time(variant.times.median_whole()) : "",
+         timed ? format_count(std::ssize(variant.times)) : "",
+         variant.over_parent ? fmt::format("{}x {}", format_factor(variant.over_parent->expected),
+                                           variant.parent_name)
+                             : ""});
+  }
+  return table;
+}
+
+std::string describe_as_recording(const Outcome& outcome) {
+  return fmt::format("A recording, measured on {:%F} on {} and not on this machine.",
+                     fmt::gmtime(outcome.start_unix_ns / 1'000'000'000), outcome.devices);
+}
+
 void write_outcome(Page& page, const Outcome& outcome) {
   page.paragraph(
       "",
@@ -132,12 +138,10 @@ void write_reruns(Page& page, const std::string& variant, const Advice& advice) 
   for (const Finding& finding : advice.findings) {
     page.paragraph("* ", fmt::format("{} [{}]", finding.title, finding.rule));
     if (const std::string gain = describe(finding.gain); !gain.empty()) page.paragraph("  ", gain);
-    if (finding.reruns.empty()) continue;
-    const Rerun& best = *std::ranges::max_element(finding.reruns, {}, [](const Rerun& rerun) {
-      return rerun.speedup ? rerun.speedup->expected : 0;
-    });
+    const Rerun* best = best_rerun(finding);
+    if (best == nullptr) continue;
     page.paragraph("  ", fmt::format("Its {}rerun is {}.", finding.reruns.size() > 1 ? "best " : "",
-                                     describe(best)));
+                                     describe(*best)));
   }
 }
 

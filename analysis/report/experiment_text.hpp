@@ -5,6 +5,11 @@
 
 namespace warpwise {
 
+// What was timed, and what was compared.
+std::string describe_method(const Outcome& outcome);
+std::string describe_as_recording(const Outcome& outcome);
+StatsTable table_of(const Outcome& outcome);
+
 void write_outcome(Page& page, const Outcome& outcome);
 
 // Each finding's title, and what the variants written for it gained.

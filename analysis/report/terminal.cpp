@@ -1,8 +1,10 @@
 #include "analysis/report/terminal.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/color.h>
 
+#include <cstring>
 #include <sstream>
 
 namespace warpwise {
@@ -56,6 +58,14 @@ std::string shortened(std::string_view text, std::size_t width) {
   const std::u32string characters = characters_of(text);
   return characters.size() <= width ? std::string(text)
                                     : text_of(characters.substr(0, width - 3)) + "...";
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("-_./:=,+", c) != nullptr;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
 }
 
 Page& Page::paragraph(std::string_view lead, std::string_view text, Emphasis emphasis) {

@@ -25,12 +25,7 @@ std::string format_cell(const Cell& cell, Unit unit) {
                                : format_count(*whole);
 }
 
-void write_overview(Page& page, const Overview& overview) {
-  page.paragraph(
-      "",
-      fmt::format("{}{}{}", fmt::join(overview.programs, ", "),
-                  overview.devices.empty() ? "" : " on ", fmt::join(overview.devices, ", ")),
-      Emphasis::strong);
+std::string describe(const Overview& overview) {
   std::string counts = fmt::format(
       "{}, {}, {} and {}.", count_of(overview.kernels, "kernel", "kernels"),
       count_of(overview.copies, "copy", "copies"), count_of(overview.memsets, "memset", "memsets"),
@@ -44,7 +39,16 @@ void write_overview(Page& page, const Overview& overview) {
                     format_share(std::min(1.0, ratio(overview.gpu_busy, overview.gpu_available))),
                     format_time(overview.span));
   }
-  page.paragraph("", counts);
+  return counts;
+}
+
+void write_overview(Page& page, const Overview& overview) {
+  page.paragraph(
+      "",
+      fmt::format("{}{}{}", fmt::join(overview.programs, ", "),
+                  overview.devices.empty() ? "" : " on ", fmt::join(overview.devices, ", ")),
+      Emphasis::strong);
+  page.paragraph("", describe(overview));
   for (const std::string& notice : overview.notices)
     page.paragraph("! ", notice, Emphasis::warning);
 }

@@ -6,6 +6,9 @@
 
 namespace warpwise {
 
+// How much ran, and how busy the GPU was.
+std::string describe(const Overview& overview);
+
 void write_overview(Page& page, const Overview& overview);
 
 std::string format_cell(const Cell& cell, Unit unit);

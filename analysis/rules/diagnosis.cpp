@@ -191,6 +191,7 @@ Advice Diagnosis::advice() {
       choices.insert(choices.end(), {RuleSet().set(rule), predictor_.needs_of(rule).set(rule)});
     }
   }
+  choices.push_back(predictor_.available());
   predictor_.prepare(choices);
   std::vector<Weighed> ranked;
   for (const std::size_t rule : suspected) ranked.push_back(weigh(rule));

@@ -71,6 +71,9 @@ inline bool is_failure(const Finding& finding) {
   return finding.standing == Finding::first;
 }
 
+// Null if there is none.
+const Rerun* best_rerun(const Finding& finding);
+
 struct RuledOut {
   std::string rule;
   std::string reason;

@@ -95,13 +95,16 @@ Verdict find_host_bound(const Replay& replay, AdviceText& text) {
     proof.push_back(stretch_before(replay, program.steps[step]));
   finding.proof = IntervalSet(std::move(proof));
 
-  const auto move_off = [steps = Suspects(replay, is_own_code).steps(), repeats](Program& edited) {
+  const Suspects all(replay, is_own_code);
+  Nanos reach = 0;
+  for (const Index step : all.steps()) reach += program.steps[step].host;
+  const auto move_off = [steps = all.steps(), repeats](Program& edited) {
     std::vector<Nanos> moved(edited.threads);
     for (const Index step : steps)
       moved[edited.steps[step].thread] += std::exchange(edited.steps[step].host, 0);
     if (repeats) edited.least_time = std::max(edited.least_time, std::ranges::max(moved) / workers);
   };
-  return Suspicion{finding, {move_off, {}, repeats ? Fix::firm : Fix::bound}};
+  return Suspicion{finding, {move_off, {}, repeats ? Fix::firm : Fix::bound, reach}};
 }
 
 }  // namespace warpwise

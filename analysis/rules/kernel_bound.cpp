@@ -59,6 +59,8 @@ Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& he
                       const DescribeLaunch& describe) {
   const Trace& trace = replay.trace();
   const Nanos shortest = std::max(shortest_kernel * replay.costs().launch, shortest_anywhere);
+  const auto is_long = [&](const Task& task) { return task.duration >= shortest; };
+  if (std::ranges::none_of(replay.program().tasks, is_long)) return text("ruled_out.none");
   const std::vector<bool> shares = find_sharing_kernels(replay);
   std::vector<std::pair<Index, double>> factors;  // By task.
   std::vector<Index> steps;
@@ -76,7 +78,7 @@ Verdict bound_kernels(const Replay& replay, AdviceText& text, const Headroom& he
       continue;
     is_known = true;
     const Step& step = replay.program().steps[task.step];
-    if (task.duration < shortest || shares[shape.function.value] || !step.call ||
+    if (!is_long(task) || shares[shape.function.value] || !step.call ||
         has_private_arrays(trace, shape, device) || is_sized_on_purpose(replay, step, shape))
       continue;
     const double factor = headroom(shape, device);

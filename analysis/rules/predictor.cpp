@@ -18,6 +18,9 @@ constexpr double rough_doubt = 2;
 // Even an unchanged program is not timed more closely.
 constexpr double noise = 1.03;
 
+// A fix that cannot save this part of the span is not worth a replay.
+constexpr Nanos negligible_part = 500;
+
 // Each holds a copy of the program.
 constexpr unsigned most_replays_at_once = 4;
 
@@ -39,8 +42,8 @@ std::vector<std::string> names_in(RuleSet rules) {
 }
 
 void Predictor::add(std::size_t rule, Fix fix) {
+  available_[rule] = fix.reach >= replay_.time().span / negligible_part;
   fixes_[rule] = std::move(fix);
-  available_.set(rule);
 }
 
 RuleSet Predictor::needs_of(std::size_t rule) const {

@@ -21,6 +21,9 @@ struct Fix {
     rough,  // It rests on a cost that was not measured.
     bound   // It shows only what cannot be beaten.
   } trust = firm;
+
+  // The most that it could save, if that is known without a replay.
+  Nanos reach = longest_time;
 };
 
 // It becomes a finding if replay shows that its fix is worth making. If not, the rule's text

@@ -46,6 +46,13 @@ std::vector<std::string> rule_names() {
   return names;
 }
 
+const Rerun* best_rerun(const Finding& finding) {
+  const auto best = std::ranges::max_element(finding.reruns, {}, [](const Rerun& rerun) {
+    return rerun.speedup ? rerun.speedup->expected : 0;
+  });
+  return best != finding.reruns.end() ? &*best : nullptr;
+}
+
 void Advice::add(const Scope& scope, std::optional<Language> language) {
   overview.add(scope);
   Advice own = Diagnosis(scope, language).advice();

@@ -52,7 +52,7 @@ Verdict find_slow_api(const Replay& replay, AdviceText& text) {
                      .set("launch", format_time(replay.costs().launch)));
   Finding finding = calls.finding(text);
   finding.evidence = {text("evidence.each"), text("evidence.time")};
-  return Suspicion{finding, {calls.each(remove_slow_call)}};
+  return Suspicion{finding, {calls.each(remove_slow_call), {}, Fix::firm, calls.traced_time()}};
 }
 
 }  // namespace warpwise

@@ -22,6 +22,8 @@ class ForeignTables {
 
   const std::set<std::string>& damaged() const { return damaged_; }
 
+  void note_damage(const std::string& table) { damaged_.insert(table); }
+
  private:
   Database database_;
   std::set<std::string> tables_;

@@ -101,8 +101,8 @@ bool ImportedRun::accept(When& when) {
 void ImportedRun::add_call(When when, Id<Thread> thread, Id<String> name, std::int64_t correlation,
                            int status) {
   if (!accept(when)) return;
-  trace.add(
-      Call{when.start, when.duration, thread, name, strings.intern(error_name(status)), {}, false});
+  const Id<String> error = status == 0 ? Id<String>() : strings.intern(error_name(status));
+  trace.add(Call{when.start, when.duration, thread, name, error, {}, false});
   std::get<Links<Call>>(links_).push_back(link(trace[trace[thread].process].pid, correlation));
 }
 
@@ -209,8 +209,14 @@ void ImportedRun::order_and_link_calls() {
     if (const Link key = std::get<Links<Call>>(links_)[index]) calls.emplace_back(key, outer);
   }
   if (!std::ranges::is_sorted(calls)) std::ranges::sort(calls);
+  auto found = calls.begin();
   const auto call_of = [&](Link key) {
-    const auto found = std::ranges::lower_bound(calls, std::pair(key, Id<Call>()));
+    // Work mostly comes in the order of its calls.
+    constexpr std::ptrdiff_t nearby = 32;
+    const auto limit = found + std::min(nearby, calls.end() - found);
+    const bool is_near = limit != calls.end() && found->first < key && key <= limit->first;
+    found = std::lower_bound(is_near ? found : calls.begin(), is_near ? limit : calls.end(),
+                             std::pair(key, Id<Call>()));
     return found != calls.end() && found->first == key ? found->second : Id<Call>();
   };
 

@@ -4,12 +4,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
+#include <future>
 
 #include "collector/binary/api_names.hpp"
 #include "collector/binary/names.hpp"
 #include "collector/import/foreign_tables.hpp"
 #include "collector/import/imported_run.hpp"
 #include "collector/record/library_code.hpp"
+#include "collector/store/cancellation.hpp"
 
 namespace warpwise {
 namespace {
@@ -29,13 +33,13 @@ std::int64_t process_of(std::int64_t global) {
 }
 constexpr std::int64_t id_mask = 0xffffff;
 
-When when_of(const Statement& row) {
+When when_of(const auto& row) {
   Nanos duration = -1;
   if (__builtin_sub_overflow(row.integer(1), row.integer(0), &duration)) duration = -1;
   return {row.integer(0), duration};
 }
 
-std::int32_t small(const Statement& row, int column) {
+std::int32_t small(const auto& row, int column) {
   return static_cast<std::int32_t>(row.integer(column));
 }
 
@@ -50,10 +54,37 @@ MemoryKind memory_of(const Statement& row, int column) {
   return kind_of(row, column, {pageable, pinned, device, array, managed, device, managed});
 }
 
+// Kernels take as long to read as calls, so another thread does that meanwhile.
+struct KernelTable {
+  struct Row {
+    std::array<std::int64_t, own + 11> cells;
+
+    std::int64_t integer(int column) const { return cells[static_cast<std::size_t>(column)]; }
+  };
+
+  KernelTable(const std::filesystem::path& path, const std::stop_token* stop) {
+    this_threads_stop = stop;
+    ForeignTables tables(path);
+    tables.for_each_row(
+        name,
+        {WORK_COLUMNS, "demangledName", "registersPerThread", "gridX", "gridY", "gridZ", "blockX",
+         "blockY", "blockZ", "dynamicSharedMemory", "staticSharedMemory", "localMemoryPerThread"},
+        [&](const Statement& row) {
+          int column = 0;
+          for (std::int64_t& cell : rows.emplace_back().cells) cell = row.integer(column++);
+        });
+    is_damaged = tables.damaged().contains(name);
+  }
+
+  static constexpr const char* name = "CUPTI_ACTIVITY_KIND_KERNEL";
+  std::deque<Row> rows;
+  bool is_damaged = false;
+};
+
 class NsightReader {
  public:
   NsightReader(const std::filesystem::path& path, const std::string& name)
-      : tables_(path), run_(name, "Nsight Systems") {
+      : path_(path), tables_(path), run_(name, "Nsight Systems") {
     if (!tables_.has("StringIds")) {
       throw std::runtime_error(
           tables_.has("StringTable")
@@ -63,6 +94,8 @@ class NsightReader {
   }
 
   Trace read() {
+    auto kernels = std::async(
+        std::launch::async, [this, stop = this_threads_stop] { return KernelTable(path_, stop); });
     tables_.for_each_row("StringIds", {"id", "value"},
                          [&](const Statement& row) { texts_[row.integer(0)] = row.text(1); });
     tables_.for_each_row("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"},
@@ -70,7 +103,7 @@ class NsightReader {
                            gpu_ids_[{row.integer(0), row.integer(1)}] = row.integer(2);
                          });
     read_calls();
-    read_kernels();
+    add_kernels(kernels.get());
     read_transfers();
     read_syncs();
     read_nvtx();
@@ -99,7 +132,7 @@ class NsightReader {
     return run_.thread(process_of(global), global & id_mask);
   }
 
-  WorkOrigin origin_of(const Statement& row) {
+  WorkOrigin origin_of(const auto& row) {
     WorkOrigin origin{process_of(row.integer(2)),
                       row.integer(3),
                       row.integer(4),
@@ -152,23 +185,21 @@ class NsightReader {
   }
 
   // Its localMemoryPerThread is 0 even for a large stack frame, so only other values say anything.
-  void read_kernels() {
+  void add_kernels(const KernelTable& table) {
+    if (table.is_damaged) tables_.note_damage(KernelTable::name);
     std::map<std::pair<std::int64_t, std::int32_t>, Id<Function>> functions;
-    tables_.for_each_row(
-        "CUPTI_ACTIVITY_KIND_KERNEL",
-        {WORK_COLUMNS, "demangledName", "registersPerThread", "gridX", "gridY", "gridZ", "blockX",
-         "blockY", "blockZ", "dynamicSharedMemory", "staticSharedMemory", "localMemoryPerThread"},
-        [&](const Statement& row) {
-          const auto value = [&](int column) { return small(row, own + column); };
-          Id<Function>& function = functions[{row.integer(own), value(1)}];
-          if (!function) {
-            function = run_.function(text(row, own), value(1), value(9));
-            if (value(10) > 0) run_.trace[function].local_bytes = value(10);
-          }
-          run_.add_kernel(when_of(row), origin_of(row),
-                          {function, value(2), value(3), value(4), value(5), value(6), value(7), 0,
-                           value(8), 0});
-        });
+    run_.trace.all<Kernel>().reserve(table.rows.size());
+    for (const KernelTable::Row& row : table.rows) {
+      const auto value = [&](int column) { return small(row, own + column); };
+      Id<Function>& function = functions[{row.integer(own), value(1)}];
+      if (!function) {
+        function = run_.function(texts_[row.integer(own)], value(1), value(9));
+        if (value(10) > 0) run_.trace[function].local_bytes = value(10);
+      }
+      run_.add_kernel(
+          when_of(row), origin_of(row),
+          {function, value(2), value(3), value(4), value(5), value(6), value(7), 0, value(8), 0});
+    }
     tables_.for_each_row("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {WORK_COLUMNS, "graphId"},
                          [&](const Statement& row) {
                            run_.add_graph_run(when_of(row), origin_of(row),
@@ -330,6 +361,7 @@ class NsightReader {
         [&](const Statement& row) { trace.run().origin_unix_ns = row.integer(0); });
   }
 
+  std::filesystem::path path_;
   ForeignTables tables_;
   ImportedRun run_;
   std::unordered_map<std::int64_t, std::string> texts_;

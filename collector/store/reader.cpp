@@ -202,6 +202,12 @@ Trace read_trace(const fs::path& path, std::uint32_t run) {
   return trace;
 }
 
+Run read_run(const fs::path& path, std::uint32_t run) {
+  Tables<RowTypes<Run>> tables;
+  read_tables(path, run, tables);
+  return tables.all<Run>().empty() ? Run() : *tables.all<Run>().begin();
+}
+
 Experiments read_experiments(const fs::path& path) {
   Experiments experiments;
   read_tables(path, whole_file, experiments);

@@ -1,0 +1,118 @@
+#include "ui/base/document.hpp"
+
+#include "analysis/rules/ranking.hpp"
+#include "analysis/stats/statistics.hpp"
+#include "collector/import/open_trace.hpp"
+
+namespace warpwise::ui {
+namespace {
+
+constexpr std::size_t most_range_names = 200;
+
+Scope scope_of(const Recording& recording, const Document::Focus& focus) {
+  if (focus.selection) return {recording.trace, IntervalSet({*focus.selection})};
+  return focus.range ? Scope::of_range(recording.trace, *focus.range) : Scope(recording.trace);
+}
+
+// What variants gained says nothing of another part of the run than they were timed in.
+Analysis analyse(const Recording& recording, const Document::Focus& focus) {
+  const Scope scope = scope_of(recording, focus);
+  Analysis analysis;
+  analysis.advice.add(scope, focus.language);
+  if (!focus.selection && focus.range == recording.subject.timed_range())
+    recording.subject.link_reruns(analysis.advice);
+  Statistics statistics;
+  statistics.add(scope);
+  analysis.tables = statistics.tables();
+  if (!scope.span().parts().empty())
+    analysis.span = {scope.span().parts().front().start, scope.span().parts().back().end};
+  return analysis;
+}
+
+}  // namespace
+
+Recording::Recording(Subject chosen) : subject(std::move(chosen)), trace(subject.read()) {
+  std::map<Id<String>, Nanos> times;
+  for (const Range& range : trace.all<Range>()) {
+    if (range.kind != RangeKind::mark && range.name && trace.text(range.domain) != "PyTorch")
+      times[range.name] += range.duration;
+  }
+  for (const auto& [name, time] : heaviest(times, most_range_names))
+    range_names.emplace_back(trace.text(name));
+}
+
+Job::Failed Document::failure(const QString& what) {
+  return [this, what](const QString& cause) {
+    emit analysis_changed();
+    emit activity_changed();
+    emit failed(what, cause);
+  };
+}
+
+void Document::open(const QString& reference) {
+  opening_.start(
+      [name = reference.toStdString()] {
+        return std::make_shared<const Recording>(Subject(name, open_trace));
+      },
+      [this](const auto& loaded) {
+        // Views point into the old one until they have heard.
+        const auto old = std::exchange(recording_, *loaded);
+        analysis_.reset();
+        focus_ = {recording_->subject.timed_range(), {}, focus_.language};
+        emit opened();
+        set_focus(focus_);
+      },
+      failure("The file could not be opened."));
+  emit activity_changed();
+}
+
+bool Document::is_too_long() const {
+  if (recording_->tracks.event_count() <= most_analysed_events || focus_.range) return false;
+  if (!focus_.selection) return true;
+  std::size_t events = 0;
+  for (const Track& track : recording_->tracks.all()) {
+    for (const Lane& lane : track.lanes) {
+      if (!track.is_group())
+        events += lane.first_ending_from(focus_.selection->end) -
+                  lane.first_ending_from(focus_.selection->start);
+    }
+  }
+  return events > most_analysed_events;
+}
+
+void Document::set_focus(Focus focus) {
+  focus_ = std::move(focus);
+  analysis_.reset();
+  const auto old = std::exchange(causes_, nullptr);
+  analysing_.cancel();
+  finding_causes_.cancel();
+  const auto show = [this](const std::shared_ptr<const Analysis>& analysis) {
+    analysis_ = analysis;
+    finding_causes_.start(
+        [recording = recording_, chosen = focus_] { return Causes(scope_of(*recording, chosen)); },
+        [this](const std::shared_ptr<const Causes>& causes) {
+          causes_ = causes;
+          emit causes_changed();
+        },
+        failure("The critical path could not be found."));
+    emit analysis_changed();
+    emit activity_changed();
+  };
+  if (!is_too_long())
+    analysing_.start(
+        [recording = recording_, chosen = focus_] { return analyse(*recording, chosen); }, show,
+        failure("The trace could not be analysed."));
+  emit causes_changed();
+  emit analysis_changed();
+  emit activity_changed();
+}
+
+void Document::cancel() {
+  const bool was_analysing = is_analysing();
+  opening_.cancel();
+  analysing_.cancel();
+  if (was_analysing) emit analysis_changed();
+  emit activity_changed();
+}
+
+}  // namespace warpwise::ui

@@ -1,0 +1,131 @@
+#include "ui/experiment/comparison_view.hpp"
+
+#include <dtl/dtl.hpp>
+
+#include <QFontDatabase>
+#include <QTextBrowser>
+
+#include "analysis/model/units.hpp"
+#include "collector/store/reader.hpp"
+#include "ui/base/theme.hpp"
+#include "ui/base/widgets.hpp"
+#include "ui/timeline/timeline_view.hpp"
+
+namespace warpwise::ui {
+namespace {
+
+using Lines = std::vector<QString>;
+using Difference = std::vector<std::pair<char, QString>>;
+
+Difference difference_of(const Lines& before, const Lines& after) {
+  dtl::Diff<QString> diff(before, after);
+  diff.compose();
+  Difference lines;
+  for (const auto& [line, change] : diff.getSes().getSequence())
+    lines.emplace_back(change.type == dtl::SES_ADD      ? '+'
+                       : change.type == dtl::SES_DELETE ? '-'
+                                                        : ' ',
+                       line);
+  return lines;
+}
+
+QString html_of(const Difference& lines) {
+  QString markup;
+  for (const auto& [sign, line] : lines) {
+    const QColor color =
+        sign == ' ' ? theme().surface
+                    : mixed(sign == '+' ? theme().good : theme().bad, theme().surface, 0.16);
+    markup += QString("<div style='white-space: pre; background: %1'>%2 %3</div>")
+                  .arg(color.name(), QChar(sign), line.toHtmlEscaped());
+  }
+  return markup;
+}
+
+}  // namespace
+
+struct ComparisonView::Side {
+  std::string name;
+  std::shared_ptr<const Recording> recording;  // Null if it never ran.
+  Interval span;
+  Lines source;
+};
+
+struct ComparisonView::Sides {
+  std::array<Side, 2> both;
+  Difference difference;
+};
+
+ComparisonView::ComparisonView() : source_(new QTextBrowser) {
+  auto* timelines = new QWidget;
+  auto* column = new QVBoxLayout(timelines);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  for (std::size_t side = 0; side < 2; ++side) {
+    column->addWidget(captions_[side] = make_label({}, "strong"));
+    captions_[side]->setContentsMargins(8, 4, 8, 4);
+    column->addWidget(views_[side] = new TimelineView, 1);
+    views_[side]->setObjectName(side == 0 ? "before" : "after");
+    connect(views_[side], &TimelineView::visible_changed, [this, side] {
+      const Nanos shift = views_[1 - side]->limits().start - views_[side]->limits().start;
+      views_[1 - side]->set_visible(
+          {views_[side]->visible().start + shift, views_[side]->visible().end + shift});
+    });
+  }
+  source_->setFrameShape(QFrame::NoFrame);
+  source_->setAccessibleName("Source difference");
+  source_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  addTab(timelines, "Both timelines");
+  addTab(source_, "Source difference");
+}
+
+ComparisonView::Side ComparisonView::load(const Subject& subject) {
+  Side side{subject.variant()->name, nullptr, {}, {}};
+  const Experiments experiments = read_experiments(subject.file());
+  for (const VariantSource& source : experiments.all<VariantSource>()) {
+    if (source.variant != subject.variant()->id) continue;
+    side.source.push_back(qt("==== " + source.path));
+    std::ranges::copy(qt(source.text).split('\n'), std::back_inserter(side.source));
+  }
+  if (!subject.has_trace()) return side;
+  side.recording = std::make_shared<const Recording>(subject);
+  const std::vector<Interval> parts = subject.scope(side.recording->trace, {}).span().parts();
+  side.span = parts.empty() ? side.recording->tracks.extent()
+                            : Interval{parts.front().start, parts.back().end};
+  return side;
+}
+
+void ComparisonView::compare(const Subject& before, const Subject& after) {
+  loading_.start(
+      [before, after] {
+        Sides sides{{load(before), load(after)}, {}};
+        sides.difference = difference_of(sides.both[0].source, sides.both[1].source);
+        return sides;
+      },
+      [this](const std::shared_ptr<const Sides>& sides) { show_sides(sides); },
+      [this](const QString& cause) {
+        show_error(this, "The variants could not be compared.", cause);
+      });
+}
+
+void ComparisonView::show_sides(std::shared_ptr<const Sides> sides) {
+  const Nanos length = std::max(sides->both[0].span.length(), sides->both[1].span.length());
+  for (std::size_t i = 0; i < 2; ++i) {
+    const Side& side = sides->both[i];
+    const QSignalBlocker until_both_are_shown(views_[i]);
+    views_[i]->show_tracks(
+        side.recording ? &side.recording->tracks : nullptr,
+        Interval{side.span.start - length / 50, side.span.start + length + length / 50});
+    views_[i]->change([&](Scene& scene) {
+      scene.origin = side.span.start;
+      scene.evidence = IntervalSet({side.span});
+    });
+    captions_[i]->setText(qt((i == 0 ? "Before: " : "After: ") + side.name +
+                             (side.recording ? ", " + format_time(side.span.length()) + " as traced"
+                                             : ", which never ran")));
+  }
+  source_->setHtml(html_of(sides->difference));
+  setTabVisible(1, !sides->difference.empty());
+  sides_ = std::move(sides);
+}
+
+}  // namespace warpwise::ui

@@ -1,0 +1,133 @@
+#include "ui/experiment/plans.hpp"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <set>
+
+#include "collector/launch/installation.hpp"
+#include "collector/store/reader.hpp"
+
+namespace warpwise::ui {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<Ladder> read_ladders() {
+  std::set<fs::path> files;
+  std::error_code missing;
+  for (const fs::directory_entry& file :
+       fs::directory_iterator(installed("share/warpwise/workloads"), missing)) {
+    if (file.path().extension() == ".toml")
+      files.insert(file.path().parent_path() / file.path().stem());
+  }
+  std::vector<Ladder> all;
+  for (const fs::path& file : files) {
+    Plan plan = read_plan(file.string() + ".toml", {}, rule_names());
+    for (VariantPlan& variant : plan.variants)
+      variant.command.front() = installed("libexec/warpwise") / variant.command.front();
+    all.push_back({plan, installed("share/warpwise/recordings") / (plan.name + ".warpwise")});
+  }
+  return all;
+}
+
+std::vector<std::string> command_of(const Run& run) {
+  std::vector<std::string> words;
+  for (const QJsonValue& word :
+       QJsonDocument::fromJson(QByteArray::fromStdString(run.command)).array())
+    words.push_back(word.toString().toStdString());
+  return words;
+}
+
+// `lab` runs a workload by its bare name, and one without arguments runs its first rung.
+std::pair<const Plan*, const VariantPlan*> rung_of(const Recording& recording) {
+  const std::vector<std::string> words = command_of(recording.trace.run());
+  const Outcome* outcome = recording.subject.outcome();
+  for (const auto& [plan, file] : ladders()) {
+    for (const VariantPlan& variant : plan.variants) {
+      const fs::path program = variant.command.front();
+      std::error_code missing;
+      const bool is_ours =
+          !words.empty() &&
+          (fs::equivalent(fs::path(recording.trace.run().directory) / words[0], program, missing) ||
+           (words[0] == program.filename() && outcome != nullptr && outcome->name == plan.name));
+      if (is_ours &&
+          (std::ranges::equal(std::span(words).subspan(1), std::span(variant.command).subspan(1)) ||
+           (words.size() == 1 && plan.name == program.filename())))
+        return {&plan, &variant};
+    }
+  }
+  return {};
+}
+
+// Empty unless it descends from `from`, which a rung without a parent does from the first.
+std::vector<VariantPlan> rungs_between(const Plan& plan, const VariantPlan& from,
+                                       const VariantPlan& to) {
+  std::vector<VariantPlan> rungs{to};
+  while (rungs.front().name != from.name) {
+    if (rungs.front().name == plan.variants.front().name) return {};
+    const auto parent = std::ranges::find(plan.variants, rungs.front().parent, &VariantPlan::name);
+    rungs.insert(rungs.begin(), parent != plan.variants.end() ? *parent : plan.variants.front());
+  }
+  rungs.front().parent.clear();
+  rungs.front().rules.clear();
+  return rungs;
+}
+
+}  // namespace
+
+const std::vector<Ladder>& ladders() {
+  static const std::vector<Ladder> all = read_ladders();
+  return all;
+}
+
+bool is_bundled(const Recording& recording) {
+  std::error_code missing;
+  return fs::equivalent(fs::absolute(recording.subject.file()).parent_path(),
+                        installed("share/warpwise/recordings"), missing);
+}
+
+std::optional<Plan> reference_plan(const Recording& recording, const Finding& finding) {
+  const auto [ladder, recorded] = rung_of(recording);
+  if (ladder == nullptr) return {};
+  std::optional<Plan> best;
+  for (const VariantPlan& variant : ladder->variants) {
+    const std::vector<VariantPlan> rungs = rungs_between(*ladder, *recorded, variant);
+    if (rungs.size() < 2 || std::ranges::count(variant.rules, finding.rule) == 0) continue;
+    if (best && variant.has_own_remedy && !best->variants.back().has_own_remedy) continue;
+    best = *ladder;
+    best->variants = rungs;
+  }
+  return best;
+}
+
+Plan stored_plan(const Recording& recording) {
+  const Run& run = recording.trace.run();
+  const Outcome* outcome = recording.subject.outcome();
+  if (const Plan* ladder = rung_of(recording).first; ladder != nullptr && outcome != nullptr)
+    return *ladder;
+  Plan plan;
+  plan.name = outcome != nullptr ? outcome->name : run.name;
+  plan.directory = run.directory;
+  if (outcome == nullptr) {
+    plan.variants.emplace_back().name = "baseline";
+    plan.variants.back().command = command_of(run);
+    return plan;
+  }
+  plan.description = outcome->description;
+  plan.range = outcome->range;
+  for (const VariantOutcome& stored : outcome->variants) {
+    plan.variants.push_back(
+        {stored.name,
+         stored.description,
+         stored.parent_name,
+         command_of(stored.traced_run ? read_run(recording.subject.file(), *stored.traced_run)
+                                      : Run()),
+         {},
+         stored.build,
+         stored.rules,
+         !stored.rules.empty() && !stored.follows_remedies,
+         {}});
+  }
+  return plan;
+}
+
+}  // namespace warpwise::ui

@@ -1,0 +1,90 @@
+#include "ui/experiment/reruns.hpp"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+#include <fstream>
+
+#include "collector/rerun/plan_writer.hpp"
+#include "ui/base/text.hpp"
+
+namespace warpwise::ui {
+namespace fs = std::filesystem;
+
+Reruns::Reruns() {
+  trying_.setReadChannel(QProcess::StandardError);
+  trying_.setStandardOutputFile(QProcess::nullDevice());
+  connect(&trying_, &QProcess::readyRead, [this] { read_progress(); });
+  checking_.run({"doctor", "--quick", "--format", "json"}, [this] {
+    const QJsonDocument report = QJsonDocument::fromJson(checking_.readAll());
+    obstacle_ = report.isNull() ? "The program warpwise was not found beside this one." : "";
+    for (const QJsonValue& check : report["checks"].toArray()) {
+      if (obstacle_->isEmpty() && !check["works"].toBool()) obstacle_ = check["detail"].toString();
+    }
+    emit changed();
+  });
+}
+
+void Reruns::start(Plan plan) {
+  if (is_running()) return;
+  const fs::path folder = path_of(folder_.emplace().path());
+  const QString name = qt(plan.name).replace(QRegularExpression(R"([/:]|^\.|^$)"), "_").left(80);
+  const fs::path variants = folder / path_of(name + ".toml");
+  try {
+    if (!folder_->isValid()) throw std::runtime_error(folder_->errorString().toStdString());
+    if (plan.directory.empty()) fs::create_directory(plan.directory = folder / "empty");
+    // The experiment stores the sources, which its file must name.
+    for (VariantPlan& variant : plan.variants) {
+      for (auto& [path, text] : variant.sources) {
+        path = (fs::path("/") / path).lexically_normal().relative_path();
+        fs::create_directories((folder / path).parent_path());
+        std::ofstream(folder / path) << text;
+      }
+    }
+    std::ofstream(variants) << variant_file_text(plan);
+  } catch (const std::runtime_error& error) {
+    emit failed("The rerun could not be prepared.", error.what());
+    return;
+  }
+  const QString file = new_file(name + "-tried");
+  was_cancelled_ = false;
+  progress_ = "Starting";
+  last_message_.clear();
+  trying_.run({"try", "--variants", qt(variants.string()), "--progress", "json", "--format", "json",
+               "-o", file},
+              [this, file, last = qt(plan.variants.back().name)] {
+                read_progress();
+                folder_.reset();
+                emit changed();
+                if (was_cancelled_) {
+                  QFile::remove(file);
+                } else if (QFile::exists(file)) {
+                  emit finished(file, last);
+                } else {
+                  emit failed("The rerun failed.",
+                              last_message_.isEmpty() ? trying_.errorString() : last_message_);
+                }
+              });
+  emit changed();
+}
+
+void Reruns::cancel() {
+  if (!is_running()) return;
+  was_cancelled_ = true;
+  progress_ = "Stopping";
+  trying_.stop();
+  emit progressed();
+}
+
+void Reruns::read_progress() {
+  while (trying_.canReadLine()) {
+    const QJsonDocument line = QJsonDocument::fromJson(trying_.readLine());
+    if (const QString text = line["progress"].toString(); !text.isEmpty() && !was_cancelled_)
+      progress_ = text;
+    last_message_ = line["message"].toString(last_message_);
+  }
+  emit progressed();
+}
+
+}  // namespace warpwise::ui

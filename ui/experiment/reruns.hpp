@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QTemporaryDir>
+#include <optional>
+
+#include "collector/rerun/plan.hpp"
+#include "ui/base/command_line.hpp"
+
+namespace warpwise::ui {
+
+// Measures one plan at a time, through `warpwise try`.
+class Reruns : public QObject {
+  Q_OBJECT
+
+ public:
+  Reruns();
+
+  // Why nothing can run on this machine; empty if it can. Nothing until that is known.
+  const std::optional<QString>& obstacle() const { return obstacle_; }
+
+  bool is_running() const { return trying_.is_running(); }
+  const QString& progress() const { return progress_; }
+
+  // A plan without a folder runs in an empty one.
+  void start(Plan plan);
+  void cancel();
+
+ signals:
+  void changed();
+  void progressed();
+  void finished(const QString& file, const QString& last_variant);
+  void failed(const QString& what, const QString& cause);
+
+ private:
+  void read_progress();
+
+  std::optional<QTemporaryDir> folder_;
+  CommandLine checking_;
+  CommandLine trying_;
+  std::optional<QString> obstacle_;
+  QString progress_;
+  QString last_message_;
+  bool was_cancelled_ = false;
+};
+
+}  // namespace warpwise::ui

@@ -1,0 +1,95 @@
+#include "ui/findings/finding_card.hpp"
+
+#include <QKeyEvent>
+#include <QStyle>
+
+#include "analysis/model/units.hpp"
+#include "analysis/report/advice_page.hpp"
+
+namespace warpwise::ui {
+namespace {
+
+QLabel* make_headline(const Finding& finding) {
+  const Gain& gain = finding.gain;
+  if (is_failure(finding)) return make_caption("Fails", "failure");
+  if (gain.speedup)
+    return make_caption(qt(format_factor(gain.steady.value_or(*gain.speedup).expected) +
+                           (gain.steady          ? "x in the loop"
+                            : gain.after.empty() ? "x"
+                                                 : "x more")),
+                        "gain");
+  return make_caption(
+      gain.at_most ? qt("up to " + format_factor(*gain.at_most) + "x") : "Gain unknown", "figure");
+}
+
+QString signed_lines(const std::string& code, char sign) {
+  return code.empty() ? QString()
+                      : qt(code).prepend('\n').replace('\n', QString("\n") + sign + ' ');
+}
+
+QWidget* make_details(const Finding& finding) {
+  auto* details = new QWidget;
+  auto* rows = new QVBoxLayout(details);
+  rows->setContentsMargins({});
+  rows->setSpacing(5);
+  const auto heading = [&](const std::string& text) {
+    rows->addSpacing(5);
+    rows->addWidget(make_label(qt(text), "strong"));
+  };
+  heading("Remedy");
+  rows->addWidget(make_label(qt(finding.remedy.text)));
+  const QString code =
+      signed_lines(finding.remedy.before, '-') + signed_lines(finding.remedy.after, '+');
+  if (!code.isEmpty()) rows->addWidget(make_code(code.mid(1)));
+  if (!finding.places.empty())
+    heading(finding.loop ? "Where: in " + describe(*finding.loop) : "Where");
+  for (const auto& [what, place] : finding.places) {
+    const std::string where = describe(place);
+    rows->addWidget(make_label(qt(where.empty() ? what : where + ": " + what)));
+    if (!place.source.empty())
+      rows->addWidget(make_code(qt(std::to_string(place.location.line) + "  " + place.source)));
+  }
+  heading("Evidence");
+  for (const std::string& sentence : finding.evidence) rows->addWidget(make_label(qt(sentence)));
+  return details;
+}
+
+}  // namespace
+
+FindingCard::FindingCard(const Finding& finding, const Offer& offer,
+                         std::function<void()> on_chosen)
+    : on_chosen_(std::move(on_chosen)), details_(make_details(finding)) {
+  setObjectName(qt(finding.rule));
+  setAccessibleName(qt(finding.title));
+  setFocusPolicy(Qt::StrongFocus);
+  rows->addLayout(
+      make_row({make_headline(finding), nullptr, make_caption(qt(finding.rule), "faint")}));
+  rows->addWidget(make_label(qt(finding.title), "heading"));
+  rows->addWidget(make_label(qt(finding.cause)));
+  if (const std::string gain = describe(finding.gain); !gain.empty())
+    rows->addWidget(make_label(qt(gain), "faint"));
+  if (const Rerun* best = best_rerun(finding))
+    rows->addWidget(make_label(qt("Measured with " + describe(*best) + "."), "strong"));
+  QPushButton* button = make_button(offer.text, offer.act, "primary");
+  button->setObjectName("try");
+  button->setEnabled(offer.act != nullptr);
+  rows->addLayout(make_row({button, nullptr}));
+  if (!offer.note.isEmpty()) rows->addWidget(make_label(offer.note, "faint"));
+  rows->addWidget(details_);
+  set_chosen(false);
+}
+
+void FindingCard::set_chosen(bool is_chosen) {
+  details_->setVisible(is_chosen);
+  setCursor(is_chosen ? Qt::ArrowCursor : Qt::PointingHandCursor);
+  setProperty("chosen", is_chosen);
+  style()->unpolish(this);
+  style()->polish(this);
+}
+
+void FindingCard::keyPressEvent(QKeyEvent* event) {
+  event->key() == Qt::Key_Return || event->key() == Qt::Key_Space ? on_chosen_()
+                                                                  : Card::keyPressEvent(event);
+}
+
+}  // namespace warpwise::ui

@@ -1,0 +1,123 @@
+#include "ui/start/record_dialog.hpp"
+
+#include <QDir>
+#include <QFileDialog>
+#include <QFontDatabase>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSettings>
+
+#include "ui/base/widgets.hpp"
+
+namespace warpwise::ui {
+namespace {
+
+constexpr int most_output_lines = 5000;
+constexpr qsizetype most_output_at_once = 100'000;
+
+}  // namespace
+
+RecordDialog::RecordDialog(QWidget* parent)
+    : QDialog(parent),
+      command_(new QLineEdit(QSettings().value("record/command").toString())),
+      folder_(new QLineEdit(QSettings().value("record/folder", QDir::currentPath()).toString())),
+      environment_(new QLineEdit),
+      output_(new QPlainTextEdit),
+      message_(make_label({}, "faint")),
+      start_(make_button(
+          "Record",
+          [this] {
+            QSettings().setValue("record/command", command_->text());
+            QSettings().setValue("record/folder", folder_->text());
+            start();
+          },
+          "primary")),
+      stop_(make_button("Stop", [this] { recorder_.stop(); })),
+      open_(make_button("Open the trace", [this] { accept(); })) {
+  setWindowTitle("Profile a program");
+  setAttribute(Qt::WA_DeleteOnClose);
+  resize(760, 480);
+  command_->setObjectName("command");
+  command_->setPlaceholderText("./solver --steps 5000");
+  folder_->setObjectName("folder");
+  folder_->setAccessibleName("Folder");
+  environment_->setObjectName("environment");
+  environment_->setPlaceholderText("NAME=value, beside those of this session");
+  start_->setObjectName("record"), stop_->setObjectName("stop"), open_->setObjectName("open");
+  start_->setDefault(true);
+  output_->setReadOnly(true);
+  output_->setAccessibleName("Output");
+  output_->setPlaceholderText("What the program prints appears here.");
+  output_->setMaximumBlockCount(most_output_lines);
+  output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  const auto browse = [this] {
+    if (const QString chosen =
+            QFileDialog::getExistingDirectory(this, "Choose a folder", folder_->text());
+        !chosen.isEmpty())
+      folder_->setText(chosen);
+  };
+  auto* form = new QFormLayout;
+  form->addRow("&Command", command_);
+  form->addRow("Folder", make_row({folder_, make_button("Choose\u2026", browse)}));
+  form->addRow("&Environment", environment_);
+  QHBoxLayout* buttons = make_row({message_, open_, stop_, start_});
+  buttons->setStretch(0, 1);
+  auto* column = new QVBoxLayout(this);
+  column->addLayout(form);
+  column->addWidget(output_);
+  column->addLayout(buttons);
+
+  recorder_.setProcessChannelMode(QProcess::MergedChannels);
+  connect(&recorder_, &QProcess::readyRead, [this] {
+    output_->moveCursor(QTextCursor::End);
+    output_->insertPlainText(decoder_(recorder_.readAll().right(most_output_at_once)));
+    output_->ensureCursorVisible();
+  });
+  show_state({});
+}
+
+void RecordDialog::record(const std::vector<std::string>& command) {
+  command_->setText(join_words(command));
+  folder_->setText(QDir::tempPath());
+  start();
+}
+
+void RecordDialog::start() {
+  const std::vector<std::string> words = split_words(command_->text());
+  if (words.empty()) return show_state("Name the program to run.");
+  if (!QDir(folder_->text()).exists()) return show_state("There is no such folder.");
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  for (const auto& [name, value] : split_settings(environment_->text()))
+    environment.insert(qt(name), qt(value));
+  file_ = new_file(QFileInfo(qt(words.front())).fileName());
+  QStringList arguments{"record", "--quiet", "-o", file_, "--"};
+  for (const std::string& word : words) arguments << qt(word);
+  output_->clear();
+  recorder_.setWorkingDirectory(folder_->text());
+  recorder_.setProcessEnvironment(environment);
+  recorder_.run(arguments, [this] { finish(); });
+  show_state("Recording. Stopping keeps what has been recorded.");
+}
+
+void RecordDialog::finish() {
+  if (!QFile::exists(file_)) return show_state("Nothing was recorded.");
+  if (recorder_.exitStatus() != QProcess::NormalExit)
+    return show_state("The program was ended by a signal.");
+  recorder_.exitCode() == 0
+      ? accept()
+      : show_state(QString("The program exited with status %1.").arg(recorder_.exitCode()));
+}
+
+void RecordDialog::show_state(const QString& message) {
+  message_->setText(message);
+  start_->setEnabled(!recorder_.is_running());
+  stop_->setEnabled(recorder_.is_running());
+  open_->setVisible(!recorder_.is_running() && QFile::exists(file_));
+}
+
+void RecordDialog::reject() {
+  recorder_.is_running() ? recorder_.stop() : QDialog::reject();
+}
+
+}  // namespace warpwise::ui

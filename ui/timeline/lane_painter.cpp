@@ -1,0 +1,166 @@
+#include "ui/timeline/lane_painter.hpp"
+
+#include "analysis/model/units.hpp"
+#include "analysis/replay/critical_path.hpp"
+#include "analysis/timeline/facts.hpp"
+#include "ui/base/text.hpp"
+#include "ui/base/theme.hpp"
+
+namespace warpwise::ui {
+namespace {
+
+// In pixels.
+constexpr double grain = 2;
+constexpr double narrowest_box = 3;
+constexpr double narrowest_label = 28;
+
+// So that one short event in a long pixel still shows.
+constexpr double faintest = 0.4;
+
+struct Column {
+  float busy = 0;  // In pixels.
+  float longest_time = -1;
+  std::uint32_t longest = 0;
+};
+
+class Columns {
+ public:
+  explicit Columns(const Scale& scale)
+      : scale_(scale), columns_(static_cast<std::size_t>(scale.width)) {}
+
+  void add(const Cluster& cluster) {
+    const double left = std::max(0.0, scale_.x_of(cluster.time.start) - scale_.left);
+    const double right =
+        std::min<double>(scale_.width, scale_.x_of(cluster.time.end) - scale_.left);
+    const double density = ratio(cluster.busy, cluster.time.length());
+    for (auto x = static_cast<std::size_t>(left); x < columns_.size(); ++x) {
+      Column& column = columns_[x];
+      const auto edge = static_cast<double>(x);
+      column.busy +=
+          static_cast<float>(density * (std::min(right, edge + 1) - std::max(left, edge)));
+      if (cluster.longest_time > column.longest_time)
+        column = {column.busy, cluster.longest_time, cluster.longest};
+      if (edge + 1 >= right) break;
+    }
+  }
+
+  const std::vector<Column>& all() const { return columns_; }
+
+ private:
+  const Scale& scale_;
+  std::vector<Column> columns_;
+};
+
+// Neighbouring kernels and ranges differ in shade, by name.
+QColor shaded(const QColor& color, std::uint32_t name) {
+  constexpr std::array lightness{100, 122, 86, 111};
+  return color.lighter(lightness[name % lightness.size()]);
+}
+
+QColor own_color(const Tracks& tracks, Event event) {
+  const Trace& trace = tracks.trace();
+  switch (event.kind()) {
+    case EventKind::kernel:
+      return shaded(color_of(Activity::kernels),
+                    trace[trace[Id<Kernel>{event.row()}].shape].function.value);
+    case EventKind::graph: return color_of(Activity::kernels);
+    case EventKind::call: return color_of(activity_of(tracks.role(trace[Id<Call>{event.row()}])));
+    case EventKind::range:
+      return shaded(theme().range, trace[Id<Range>{event.row()}].name.value * 2);
+    default: return color_of(Activity::copies);
+  }
+}
+
+QColor color_at(const Scene& scene, const Track& track, const Lane& lane, std::size_t place) {
+  if (!scene.lights_path || scene.causes == nullptr) return own_color(*scene.tracks, lane[place]);
+  if (&track == &scene.causes->critical_path()) return color_of(scene.causes->activity_at(place));
+  const QColor color = own_color(*scene.tracks, lane[place]);
+  return scene.causes->is_critical(lane[place]) ? color : mixed(color, theme().surface, 0.22);
+}
+
+QString label_at(const Scene& scene, const Track& track, const Lane& lane, std::size_t place) {
+  const bool is_path = scene.causes != nullptr && &track == &scene.causes->critical_path();
+  if (is_path && scene.causes->activity_at(place) == Activity::host_code) return "host code";
+  return qt(name_of(scene.tracks->trace(), lane[place]).substr(0, 300)).simplified();
+}
+
+void paint_box(QPainter& painter, const QRectF& box, const QColor& color,
+               const std::function<QString()>& label) {
+  painter.fillRect(box.toRect().adjusted(0, 0, box.width() > 2 * narrowest_box ? -1 : 0, 0), color);
+  if (box.width() < narrowest_label) return;
+  const QRectF inside = box.adjusted(4, 0, -3, 0);
+  painter.setPen(text_on(color));
+  painter.drawText(
+      inside, Qt::AlignVCenter | Qt::TextSingleLine,
+      painter.fontMetrics().elidedText(label(), Qt::ElideRight, static_cast<int>(inside.width())));
+}
+
+// One image is drawn far faster than thousands of lines.
+template <class Height>
+void paint_heights(QPainter& painter, const QRect& area, const QColor& color, Height height_at) {
+  QImage image(area.size(), QImage::Format_ARGB32_Premultiplied);
+  std::vector<int> tops(static_cast<std::size_t>(area.width()));
+  for (std::size_t x = 0; x < tops.size(); ++x)
+    tops[x] = area.height() - static_cast<int>(std::ceil(height_at(x) * area.height() - 1e-3));
+  const QRgb filled = color.rgb();
+  for (int y = 0; y < area.height(); ++y)
+    std::ranges::transform(tops, reinterpret_cast<QRgb*>(image.scanLine(y)),
+                           [&](int top) { return y >= top ? filled : 0; });
+  painter.drawImage(area.topLeft(), image);
+}
+
+}  // namespace
+
+void paint_lane(QPainter& painter, const Scene& scene, const Track& track, const Lane& lane,
+                int top) {
+  const Scale& scale = scene.scale;
+  const int height = Scene::lane_height - 1;
+  const Nanos shortest_box = scale.nanos_in(narrowest_box);
+  Columns columns(scale);
+  std::vector<Cluster> boxes;
+  lane.visit(scale.time, scale.nanos_in(grain), [&](const Cluster& cluster) {
+    cluster.time.length() > shortest_box ? boxes.push_back(cluster) : columns.add(cluster);
+  });
+
+  QImage line(scale.width, 1, QImage::Format_ARGB32_Premultiplied);
+  bool is_empty = true;
+  std::ranges::transform(
+      columns.all(), reinterpret_cast<QRgb*>(line.bits()), [&](const Column& column) {
+        if (column.longest_time < 0) return QRgb();
+        is_empty = false;
+        return mixed(color_at(scene, track, lane, column.longest), theme().surface,
+                     faintest + (1 - faintest) * std::clamp(column.busy, 0.F, 1.F))
+            .rgb();
+      });
+  if (!is_empty) painter.drawImage(QRect(scale.left, top, scale.width, height), line);
+  for (const Cluster& event : boxes) {
+    const double left = std::max<double>(scale.left, scale.x_of(event.time.start));
+    const double right = std::min<double>(scale.left + scale.width + 1, scale.x_of(event.time.end));
+    paint_box(painter, {left, double(top), right - left, double(height)},
+              color_at(scene, track, lane, event.longest),
+              [&] { return label_at(scene, track, lane, event.longest); });
+  }
+}
+
+void paint_busy_share(QPainter& painter, const Scale& scale, const Lane& lane, const QRect& area,
+                      const QColor& color) {
+  Columns columns(scale);
+  lane.visit(scale.time, scale.nanos_in(grain),
+             [&](const Cluster& cluster) { columns.add(cluster); });
+  paint_heights(painter, area, color, [&](std::size_t x) {
+    const Column& column = columns.all()[x];
+    return column.longest_time < 0 ? 0 : std::clamp<double>(column.busy, 0.03, 1);
+  });
+}
+
+void paint_memory(QPainter& painter, const Scale& scale, const MemoryCurve& curve,
+                  const QRect& area) {
+  paint_heights(painter, area, mixed(color_of(Activity::allocating), theme().surface, 0.55),
+                [&](std::size_t x) {
+                  const double left = scale.left + static_cast<double>(x);
+                  return ratio(curve.peak_during({scale.time_at(left), scale.time_at(left + 1)}),
+                               curve.peak());
+                });
+}
+
+}  // namespace warpwise::ui
