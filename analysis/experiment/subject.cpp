@@ -110,7 +110,8 @@ void Subject::link_reruns(Advice& advice) const {
       if (std::ranges::count(other.rules, finding.rule) == 0 ||
           !descends_from(*outcome_, other, *variant_))
         continue;
-      Rerun rerun{other.name, other.verdict, results_between(*variant_, other), {}};
+      Rerun rerun{
+          other.name, other.verdict, results_between(*variant_, other), {}, other.follows_remedies};
       if (other.speedup && variant_->speedup) {
         rerun.speedup = TimePair(variant_->times, other.times).in_common_rounds().speedup();
       }

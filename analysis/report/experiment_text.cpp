@@ -140,8 +140,7 @@ void write_reruns(Page& page, const std::string& variant, const Advice& advice) 
     if (const std::string gain = describe(finding.gain); !gain.empty()) page.paragraph("  ", gain);
     const Rerun* best = best_rerun(finding);
     if (best == nullptr) continue;
-    page.paragraph("  ", fmt::format("Its {}rerun is {}.", finding.reruns.size() > 1 ? "best " : "",
-                                     describe(*best)));
+    page.paragraph("  ", fmt::format("Measured with {}.", describe(*best)));
   }
 }
 

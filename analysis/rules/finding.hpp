@@ -36,6 +36,7 @@ struct Rerun {
   VariantVerdict verdict;
   Results results;
   std::optional<Speedup> speedup;
+  bool follows_remedy = false;
 };
 
 // What a remedy is predicted to bring. Nothing is set if that is unknown.
@@ -71,7 +72,7 @@ inline bool is_failure(const Finding& finding) {
   return finding.standing == Finding::first;
 }
 
-// Null if there is none.
+// The fastest of those that follow its remedy, or else of all. Null if there is none.
 const Rerun* best_rerun(const Finding& finding);
 
 struct RuledOut {

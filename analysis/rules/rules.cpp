@@ -48,7 +48,8 @@ std::vector<std::string> rule_names() {
 
 const Rerun* best_rerun(const Finding& finding) {
   const auto best = std::ranges::max_element(finding.reruns, {}, [](const Rerun& rerun) {
-    return rerun.speedup ? rerun.speedup->expected : 0;
+    return std::tuple(rerun.speedup.has_value(), rerun.follows_remedy,
+                      rerun.speedup.value_or(Speedup()).expected);
   });
   return best != finding.reruns.end() ? &*best : nullptr;
 }

@@ -25,6 +25,11 @@ std::string name_of(const Process& process) {
       process.rank ? fmt::format(", rank {}", *process.rank) : "");
 }
 
+std::string name_of(const Device& device) {
+  constexpr std::string_view maker = "NVIDIA ";
+  return device.name.substr(device.name.starts_with(maker) ? maker.size() : 0);
+}
+
 std::string name_of(const Trace& trace, const Stream& stream) {
   const std::string name = !stream.name.empty() ? stream.name
                            : stream.kind == StreamKind::legacy
@@ -68,9 +73,13 @@ Tracks::Tracks(const Trace& trace)
   for (const Device& device : trace.all<Device>())
     add_gpu(trace.all<Device>().id_of(device), by_stream, threads);
 
+  std::vector<const Thread*> by_tid;
+  for (const Thread& thread : trace.all<Thread>()) by_tid.push_back(&thread);
+  std::ranges::sort(by_tid, {}, &Thread::tid);
   for (const Process& process : trace.all<Process>()) {
     const std::size_t heading = tracks_.size();
-    for (const Thread& thread : trace.all<Thread>()) {
+    for (const Thread* each : by_tid) {
+      const Thread& thread = *each;
       const std::uint32_t id = trace.all<Thread>().id_of(thread).value;
       if (&trace[thread.process] != &process || threads[id - 1].lanes.empty()) continue;
       if (tracks_.size() == heading) tracks_.push_back({Track::process, name_of(process)});
@@ -114,7 +123,7 @@ void Tracks::add_gpu(Id<Device> device, std::vector<std::vector<Event>>& by_stre
     all.insert(all.end(), work.begin(), work.end());
   }
   if (all.empty()) return;
-  tracks_.push_back({Track::gpu, trace_[device].name});
+  tracks_.push_back({Track::gpu, name_of(trace_[device])});
   tracks_.back().lanes.push_back(cover_of(trace_, std::move(all)));
   if (MemoryCurve curve(trace_, device); curve.peak() > 0)
     tracks_.push_back({Track::memory, "Memory", {}, 0, std::move(curve)});

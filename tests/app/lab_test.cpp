@@ -45,6 +45,22 @@ TEST_CASE("without a GPU, lab shows recordings and says so", "[lab]") {
   CHECK(fs::is_empty(sandbox / ""));
 }
 
+TEST_CASE("a variant that follows a remedy has its prediction beside its measurement", "[lab]") {
+  std::set<std::string> predicted;
+  for (const char* ladder : {"small-kernels", "dispatcher"}) {
+    const auto shown = json_from({"lab", ladder, "--recorded"});
+    for (const auto& variant : shown["variants"]) {
+      if (variant["predicted"].is_null()) continue;
+      predicted.insert(variant["name"]);
+      CAPTURE(variant["name"]);
+      if (variant["name"] == "per-thread") continue;  // It varies threefold between runs.
+      CHECK(variant["predicted"]["low"] < variant["speedup"]["expected"]);
+      CHECK(variant["predicted"]["high"] > variant["speedup"]["expected"]);
+    }
+  }
+  CHECK(predicted == std::set<std::string>{"async", "graph", "per-thread", "streams"});
+}
+
 TEST_CASE("recordings saved as one file keep their variants and traces", "[lab]") {
   const Sandbox sandbox;
   const std::string file = sandbox / "all.warpwise";

@@ -17,9 +17,13 @@ void attach_model_testers() {
   for (QWidget* widget : QApplication::allWidgets()) {
     const auto* view = qobject_cast<QAbstractItemView*>(widget);
     QAbstractItemModel* model = view != nullptr ? view->model() : nullptr;
-    if (model != nullptr && model->findChild<QAbstractItemModelTester*>() == nullptr)
-      new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal,
-                                   model);
+    if (model == nullptr ||
+        widget->findChild<QAbstractItemModelTester*>({}, Qt::FindDirectChildrenOnly) != nullptr)
+      continue;
+    auto* tester = new QAbstractItemModelTester(
+        model, QAbstractItemModelTester::FailureReportingMode::Fatal, widget);
+    // A list widget's model resets itself while it is destroyed.
+    QObject::connect(widget, &QObject::destroyed, [tester] { delete tester; });
   }
 }
 

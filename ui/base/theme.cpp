@@ -46,6 +46,16 @@ constexpr const char* style_sheet = R"(
   QTabBar::tab { padding: 6px 14px; color: @faint; border: none; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QHeaderView::section { background: @stripe; color: @faint; border: none; border-right: 1px solid @line; padding: 4px 8px; }
+  QScrollBar { background: transparent; border: none; }
+  QScrollBar:vertical { width: 12px; }
+  QScrollBar:horizontal { height: 12px; }
+  QScrollBar::handle { background: @line; border-radius: 4px; margin: 2px; min-height: 28px; min-width: 8px; }
+  QScrollBar::handle:hover { background: @dim; }
+  QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+  QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+  QTreeView::item { padding: 3px 6px; }
+  QTreeView::item:selected { background: @chosen; color: @text; }
+  QLineEdit#filter { margin: 2px 8px; padding: 2px 6px; }
   QSplitter::handle { background: @line; }
   QToolTip { background: @surface; color: @text; border: 1px solid @line; }
 )";
@@ -89,6 +99,7 @@ void apply_theme(ThemeChoice choice) {
            {"@onaccent", colors.on_accent},
            {"@good", colors.good},
            {"@bad", colors.bad},
+           {"@chosen", mixed(colors.accent, colors.surface, 0.18)},
            {"@dim", mixed(colors.faint, colors.window, 0.6)}})
     sheet.replace(name, color.name());
   qApp->setStyleSheet({});

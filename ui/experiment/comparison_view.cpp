@@ -117,7 +117,7 @@ void ComparisonView::show_sides(std::shared_ptr<const Sides> sides) {
         Interval{side.span.start - length / 50, side.span.start + length + length / 50});
     views_[i]->change([&](Scene& scene) {
       scene.origin = side.span.start;
-      scene.evidence = IntervalSet({side.span});
+      scene.shows_memory = false;
     });
     captions_[i]->setText(qt((i == 0 ? "Before: " : "After: ") + side.name +
                              (side.recording ? ", " + format_time(side.span.length()) + " as traced"

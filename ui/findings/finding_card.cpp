@@ -62,8 +62,9 @@ FindingCard::FindingCard(const Finding& finding, const Offer& offer,
   setObjectName(qt(finding.rule));
   setAccessibleName(qt(finding.title));
   setFocusPolicy(Qt::StrongFocus);
-  rows->addLayout(
-      make_row({make_headline(finding), nullptr, make_caption(qt(finding.rule), "faint")}));
+  rows->addLayout(make_row({make_headline(finding),
+                            make_caption(finding.gain.speedup ? "predicted" : "", "faint"), nullptr,
+                            make_caption(qt(finding.rule), "faint")}));
   rows->addWidget(make_label(qt(finding.title), "heading"));
   rows->addWidget(make_label(qt(finding.cause)));
   if (const std::string gain = describe(finding.gain); !gain.empty())

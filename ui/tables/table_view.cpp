@@ -30,10 +30,6 @@ class ChartDelegate : public QStyledItemDelegate {
     painter->restore();
   }
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    return QStyledItemDelegate::sizeHint(option, index) + QSize(10, 7);
-  }
-
  private:
   TableView::PaintChart paint_chart_;
 };

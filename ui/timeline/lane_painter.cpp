@@ -155,7 +155,7 @@ void paint_busy_share(QPainter& painter, const Scale& scale, const Lane& lane, c
 
 void paint_memory(QPainter& painter, const Scale& scale, const MemoryCurve& curve,
                   const QRect& area) {
-  paint_heights(painter, area, mixed(color_of(Activity::allocating), theme().surface, 0.55),
+  paint_heights(painter, area, mixed(color_of(Activity::allocating), theme().surface, 0.3),
                 [&](std::size_t x) {
                   const double left = scale.left + static_cast<double>(x);
                   return ratio(curve.peak_during({scale.time_at(left), scale.time_at(left + 1)}),

@@ -41,6 +41,7 @@ std::vector<Row> Scene::all_rows() const {
   top -= scroll;
   bool is_hidden = false;
   for (const Track& track : tracks->all()) {
+    if (track.kind == Track::memory && !shows_memory) continue;
     if ((track.is_group() || !is_hidden) && !pinned.contains(&track)) add(track, false);
     if (track.is_group()) is_hidden = collapsed.contains(&track);
   }

@@ -70,6 +70,7 @@ struct Scene {
   const Causes* causes = nullptr;
   const Track* matches = nullptr;
   bool lights_path = false;
+  bool shows_memory = true;
   std::set<const Track*> collapsed;
   std::set<const Track*> pinned;
 

@@ -31,6 +31,7 @@ TimelinePanel::TimelinePanel(Document& document)
     : document_(document),
       search_(new QLineEdit),
       match_count_(make_caption({}, "faint")),
+      evidence_key_(make_caption({}, "warning")),
       path_button_(make_tool(
           "Critical path", "Light what decides the run's length", Qt::CTRL | Qt::Key_L, [this] {
             view_->change([&](Scene& scene) { scene.lights_path = path_button_->isChecked(); });
@@ -47,7 +48,7 @@ TimelinePanel::TimelinePanel(Document& document)
                           [this] { view_->go_forward(); }),
                 make_tool("Show all", "Show the whole run", Qt::CTRL | Qt::Key_0,
                           [this] { view_->zoom_to(view_->limits()); }),
-                path_button_, nullptr, match_count_});
+                path_button_, evidence_key_, nullptr, match_count_});
   tools->addWidget(search_, 2);
   tools->setContentsMargins(8, 6, 8, 6);
   auto* column = new QVBoxLayout(this);
@@ -87,12 +88,14 @@ void TimelinePanel::show_analysis() {
     scene.selection = document_.focus().selection;
     scene.evidence = {};
   });
+  evidence_key_->clear();
   if (is_untouched_ && document_.analysis() && document_.analysis()->span.length() > 0)
     view_->zoom_to(document_.analysis()->span);
 }
 
 void TimelinePanel::show_evidence(const Finding& finding) {
   view_->change([&](Scene& scene) { scene.evidence = finding.proof; });
+  evidence_key_->setText(qt("\u25ac " + finding.rule));
   view_->zoom_to(sample_of(*view_->scene().tracks, finding.proof));
 }
 

@@ -34,6 +34,7 @@ class TimelinePanel : public QWidget {
   TimelineView* view_ = new TimelineView;
   QLineEdit* search_;
   QLabel* match_count_;
+  QLabel* evidence_key_;
   QToolButton* path_button_;
   Job searching_;
   std::shared_ptr<const Track> matches_;
