@@ -12,7 +12,7 @@ namespace warpwise {
 namespace {
 
 // A smaller gain is not worth a reader's attention.
-constexpr double least_gain = 1.1;
+constexpr double least_gain = 1.15;
 
 // More is asked of a mere bound, and of a fix that pays only once others are made.
 constexpr double least_bound = 1.5;

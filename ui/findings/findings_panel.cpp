@@ -111,7 +111,7 @@ void FindingsPanel::add_findings(QVBoxLayout* column) {
     auto* card = new Card;
     card->rows->addWidget(make_label("No finding", "heading"));
     card->rows->addWidget(
-        make_label("No remedy that Warpwise knows would gain a tenth here.", "faint"));
+        make_label("No remedy that Warpwise knows would gain much here.", "faint"));
     column->addWidget(card);
   }
   if (advice.forecast.plan.size() > 1) column->addWidget(make_plan(advice.forecast.plan));

@@ -9,10 +9,9 @@
 namespace warpwise::ui {
 namespace {
 
-// In pixels.
-constexpr double grain = 2;
-constexpr double narrowest_box = 3;
-constexpr double narrowest_label = 28;
+// In pixels. Nothing narrower than the grain is drawn by itself.
+constexpr double grain = 4;
+constexpr double narrowest_label = 40;
 
 // So that one short event in a long pixel still shows.
 constexpr double faintest = 0.4;
@@ -26,13 +25,15 @@ struct Column {
 class Columns {
  public:
   explicit Columns(const Scale& scale)
-      : scale_(scale), columns_(static_cast<std::size_t>(scale.width)) {}
+      : scale_(scale),
+        pixels_a_nano_(1 / scale.nanos_a_pixel()),
+        columns_(static_cast<std::size_t>(scale.width)) {}
 
   void add(const Cluster& cluster) {
-    const double left = std::max(0.0, scale_.x_of(cluster.time.start) - scale_.left);
-    const double right =
-        std::min<double>(scale_.width, scale_.x_of(cluster.time.end) - scale_.left);
-    const double density = ratio(cluster.busy, cluster.time.length());
+    const double left = std::max(0.0, x_of(cluster.time.start));
+    const double right = std::min<double>(scale_.width, x_of(cluster.time.end));
+    const double density =
+        cluster.busy == cluster.time.length() ? 1 : ratio(cluster.busy, cluster.time.length());
     for (auto x = static_cast<std::size_t>(left); x < columns_.size(); ++x) {
       Column& column = columns_[x];
       const auto edge = static_cast<double>(x);
@@ -47,36 +48,76 @@ class Columns {
   const std::vector<Column>& all() const { return columns_; }
 
  private:
+  double x_of(Nanos time) const {
+    return static_cast<double>(time - scale_.time.start) * pixels_a_nano_;
+  }
+
   const Scale& scale_;
+  double pixels_a_nano_;
   std::vector<Column> columns_;
 };
 
-// Neighbouring kernels and ranges differ in shade, by name.
-QColor shaded(const QColor& color, std::uint32_t name) {
-  constexpr std::array lightness{100, 122, 86, 111};
-  return color.lighter(lightness[name % lightness.size()]);
-}
-
-QColor own_color(const Tracks& tracks, Event event) {
-  const Trace& trace = tracks.trace();
-  switch (event.kind()) {
-    case EventKind::kernel:
-      return shaded(color_of(Activity::kernels),
-                    trace[trace[Id<Kernel>{event.row()}].shape].function.value);
-    case EventKind::graph: return color_of(Activity::kernels);
-    case EventKind::call: return color_of(activity_of(tracks.role(trace[Id<Call>{event.row()}])));
-    case EventKind::range:
-      return shaded(theme().range, trace[Id<Range>{event.row()}].name.value * 2);
-    default: return color_of(Activity::copies);
+// The few colours of events, worked out once a lane and not once a pixel.
+class Tints {
+ public:
+  Tints(const Scene& scene, const Track& track, const Lane& lane)
+      : tracks_(*scene.tracks),
+        lane_(lane),
+        causes_(scene.lights_path ? scene.causes : nullptr),
+        is_path_(causes_ != nullptr && &track == &causes_->critical_path()) {
+    for (std::size_t activity = 0; activity < first_kernel; ++activity)
+      colors_[activity] = color_of(static_cast<Activity>(activity)).rgb();
+    // Neighbouring kernels and ranges differ in shade, by name.
+    constexpr std::array<int, shades> lightness{100, 118, 86, 109};
+    for (std::size_t shade = 0; shade < shades; ++shade) {
+      colors_[first_kernel + shade] = color_of(Activity::kernels).lighter(lightness[shade]).rgb();
+      colors_[first_range + shade] =
+          theme().range.lighter(100 + (lightness[shade] - 100) / 2).rgb();
+    }
   }
-}
 
-QColor color_at(const Scene& scene, const Track& track, const Lane& lane, std::size_t place) {
-  if (!scene.lights_path || scene.causes == nullptr) return own_color(*scene.tracks, lane[place]);
-  if (&track == &scene.causes->critical_path()) return color_of(scene.causes->activity_at(place));
-  const QColor color = own_color(*scene.tracks, lane[place]);
-  return scene.causes->is_critical(lane[place]) ? color : mixed(color, theme().surface, 0.22);
-}
+  QRgb at(std::size_t place) const {
+    if (is_path_) return colors_[static_cast<std::size_t>(causes_->activity_at(place))];
+    const QRgb color = colors_[index_of(lane_[place])];
+    return causes_ == nullptr || causes_->is_critical(lane_[place]) ? color
+                                                                    : faded(color, off_the_path);
+  }
+
+  QRgb faded(QRgb color, double strength) const {
+    const auto share = static_cast<QRgb>(strength * 256);
+    const auto mix = [&](QRgb mask) {
+      return ((color & mask) * share + (surface_ & mask) * (256 - share)) >> 8 & mask;
+    };
+    return 0xff000000 | mix(0xff00ff) | mix(0x00ff00);
+  }
+
+ private:
+  static constexpr std::size_t shades = 4;
+  static constexpr std::size_t first_kernel = Labels<Activity>::texts.size();
+  static constexpr std::size_t first_range = first_kernel + shades;
+  static constexpr double off_the_path = 0.22;
+
+  std::size_t index_of(Event event) const {
+    const Trace& trace = tracks_.trace();
+    switch (event.kind()) {
+      case EventKind::kernel:
+        return first_kernel + trace[trace[Id<Kernel>{event.row()}].shape].function.value % shades;
+      case EventKind::range: return first_range + trace[Id<Range>{event.row()}].name.value % shades;
+      case EventKind::call:
+        return static_cast<std::size_t>(activity_of(tracks_.role(trace[Id<Call>{event.row()}])));
+      default:
+        return static_cast<std::size_t>(event.kind() == EventKind::graph ? Activity::kernels
+                                                                         : Activity::copies);
+    }
+  }
+
+  const Tracks& tracks_;
+  const Lane& lane_;
+  const Causes* causes_;
+  bool is_path_;
+  QRgb surface_ = theme().surface.rgb();
+  std::array<QRgb, first_range + shades> colors_{};
+};
 
 QString label_at(const Scene& scene, const Track& track, const Lane& lane, std::size_t place) {
   const bool is_path = scene.causes != nullptr && &track == &scene.causes->critical_path();
@@ -86,7 +127,7 @@ QString label_at(const Scene& scene, const Track& track, const Lane& lane, std::
 
 void paint_box(QPainter& painter, const QRectF& box, const QColor& color,
                const std::function<QString()>& label) {
-  painter.fillRect(box.toRect().adjusted(0, 0, box.width() > 2 * narrowest_box ? -1 : 0, 0), color);
+  painter.fillRect(box.toRect().adjusted(0, 0, box.width() > grain + 2 ? -1 : 0, 0), color);
   if (box.width() < narrowest_label) return;
   const QRectF inside = box.adjusted(4, 0, -3, 0);
   painter.setPen(text_on(color));
@@ -115,10 +156,11 @@ void paint_lane(QPainter& painter, const Scene& scene, const Track& track, const
                 int top) {
   const Scale& scale = scene.scale;
   const int height = Scene::lane_height - 1;
-  const Nanos shortest_box = scale.nanos_in(narrowest_box);
+  const Nanos shortest_box = scale.nanos_in(grain);
+  const Tints tints(scene, track, lane);
   Columns columns(scale);
   std::vector<Cluster> boxes;
-  lane.visit(scale.time, scale.nanos_in(grain), [&](const Cluster& cluster) {
+  lane.visit(scale.time, shortest_box, [&](const Cluster& cluster) {
     cluster.time.length() > shortest_box ? boxes.push_back(cluster) : columns.add(cluster);
   });
 
@@ -128,16 +170,14 @@ void paint_lane(QPainter& painter, const Scene& scene, const Track& track, const
       columns.all(), reinterpret_cast<QRgb*>(line.bits()), [&](const Column& column) {
         if (column.longest_time < 0) return QRgb();
         is_empty = false;
-        return mixed(color_at(scene, track, lane, column.longest), theme().surface,
-                     faintest + (1 - faintest) * std::clamp(column.busy, 0.F, 1.F))
-            .rgb();
+        return tints.faded(tints.at(column.longest),
+                           faintest + (1 - faintest) * std::clamp(column.busy, 0.F, 1.F));
       });
   if (!is_empty) painter.drawImage(QRect(scale.left, top, scale.width, height), line);
   for (const Cluster& event : boxes) {
     const double left = std::max<double>(scale.left, scale.x_of(event.time.start));
     const double right = std::min<double>(scale.left + scale.width + 1, scale.x_of(event.time.end));
-    paint_box(painter, {left, double(top), right - left, double(height)},
-              color_at(scene, track, lane, event.longest),
+    paint_box(painter, {left, double(top), right - left, double(height)}, tints.at(event.longest),
               [&] { return label_at(scene, track, lane, event.longest); });
   }
 }
