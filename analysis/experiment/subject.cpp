@@ -31,6 +31,15 @@ bool descends_from(const Outcome& outcome, const VariantOutcome& variant,
   return &ancestor == &outcome.variants.front() && &variant != &ancestor;
 }
 
+bool only_follows_remedies(const Outcome& outcome, const VariantOutcome& variant,
+                           const VariantOutcome& ancestor) {
+  for (const VariantOutcome* at = &variant; at != nullptr && at != &ancestor;
+       at = outcome.find(at->parent)) {
+    if (!at->follows_remedies) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Subject::Subject(const std::string& reference, Opener open) : open_(open) {
@@ -110,8 +119,11 @@ void Subject::link_reruns(Advice& advice) const {
       if (std::ranges::count(other.rules, finding.rule) == 0 ||
           !descends_from(*outcome_, other, *variant_))
         continue;
-      Rerun rerun{
-          other.name, other.verdict, results_between(*variant_, other), {}, other.follows_remedies};
+      Rerun rerun{other.name,
+                  other.verdict,
+                  results_between(*variant_, other),
+                  {},
+                  only_follows_remedies(*outcome_, other, *variant_)};
       if (other.speedup && variant_->speedup) {
         rerun.speedup = TimePair(variant_->times, other.times).in_common_rounds().speedup();
       }

@@ -152,7 +152,9 @@ class LoopFinder {
                                      static_cast<Index>(steps_.size() - 2));
     for (Index task = steps_[loop.first_step].first_task;
          task < steps_[loop.last_step + 1].first_task; ++task)
-      loop.gpu_time += run_.observed.tasks[task].length();
+      loop.kernel_time += run_.program.tasks[task].engine == Engine::compute
+                              ? run_.program.tasks[task].duration
+                              : 0;
     loop.site = body_site(iterations[iterations.size() / 2]);
     return loop;
   }

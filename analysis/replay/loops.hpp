@@ -11,7 +11,7 @@ struct Loop {
   Index last_step = 0;
   std::int64_t iterations = 0;
   Nanos typical_time = 0;  // Of an iteration, as traced.
-  Nanos gpu_time = 0;
+  Nanos kernel_time = 0;
   Id<Site> site =
       {};  // The first line of its body, in the innermost function that holds all of it.
 

@@ -137,9 +137,9 @@ class Rebuilder {
   std::vector<Index> drafts_in_order() {
     next_in_stream_.resize(program_.streams.size());
     for (const Placed& task : placed_) next_in_stream_[task.work->stream.value] = longest_time;
-    for (auto task = placed_.rbegin(); task != placed_.rend(); ++task) {
-      Draft& draft = drafts_[task->draft];
-      Nanos& next = next_in_stream_[task->work->stream.value];
+    for (std::size_t task = placed_.size(); task-- > 0;) {
+      Draft& draft = drafts_[placed_[task].draft];
+      Nanos& next = next_in_stream_[placed_[task].work->stream.value];
       next = draft.order = std::max(draft.time.start, std::min(draft.order, next - 1));
     }
     std::vector<Index> order(drafts_.size());

@@ -9,7 +9,8 @@
 namespace warpwise {
 namespace {
 
-// Of the GPU's work or of the span, for a loop to be a main one.
+// Of the kernels' time or of the span, for a loop to be a main one. One that uploads a model is
+// not.
 constexpr double main_share = 0.1;
 
 bool is_one_off_work(Activity activity) {
@@ -35,17 +36,18 @@ Replay::Replay(const Scope& scope) : scope_(scope), costs_(costs_of(scope)), run
   }
 }
 
-// There is one only if the main loops do most of the GPU's work.
+// There is one only if the main loops hold most of the kernels' time.
 void Replay::find_steady_state() {
   Nanos all_work = 0;
-  for (const Interval& task : run_.observed.tasks) all_work += task.length();
+  for (const Task& task : run_.program.tasks)
+    all_work += task.engine == Engine::compute ? task.duration : 0;
   Nanos in_loops = 0;
   for (const Loop& loop : loops_) {
     const double time =
         static_cast<double>(loop.iterations) * ratio(loop.typical_time, scope_.span().length());
-    if (ratio(loop.gpu_time, all_work) < main_share && time < main_share) continue;
+    if (ratio(loop.kernel_time, all_work) < main_share && time < main_share) continue;
     steady_ = {steady_ ? steady_->first : loop.steady_step, loop.last_step};
-    in_loops += loop.gpu_time;
+    in_loops += loop.kernel_time;
   }
   if (in_loops * 2 < all_work) steady_.reset();
 }

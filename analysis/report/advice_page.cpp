@@ -151,6 +151,13 @@ std::string describe(const Rerun& rerun) {
                      label(rerun.verdict), describe(rerun.results));
 }
 
+std::string describe_measured(const Finding& finding) {
+  const Rerun* best = best_rerun(finding);
+  if (best == nullptr) return {};
+  return fmt::format("Measured {}with {}.", best->follows_remedy ? "" : "beyond this remedy, ",
+                     describe(*best));
+}
+
 std::vector<RuledOut> grouped_by_reason(const std::vector<RuledOut>& ruled_out) {
   std::vector<RuledOut> groups;
   for (RuledOut entry : ruled_out) {

@@ -24,6 +24,9 @@ std::string describe(const Gain& gain);
 
 std::string describe(Results results);
 
+// A sentence about its best rerun; empty without one.
+std::string describe_measured(const Finding& finding);
+
 // "streams: 7.91x (7.80 to 8.02), faster"
 std::string describe(const Rerun& rerun);
 

@@ -138,9 +138,7 @@ void write_reruns(Page& page, const std::string& variant, const Advice& advice) 
   for (const Finding& finding : advice.findings) {
     page.paragraph("* ", fmt::format("{} [{}]", finding.title, finding.rule));
     if (const std::string gain = describe(finding.gain); !gain.empty()) page.paragraph("  ", gain);
-    const Rerun* best = best_rerun(finding);
-    if (best == nullptr) continue;
-    page.paragraph("  ", fmt::format("Measured with {}.", describe(*best)));
+    if (!finding.reruns.empty()) page.paragraph("  ", describe_measured(finding));
   }
 }
 

@@ -135,7 +135,7 @@ Forecast Diagnosis::forecast() const {
                     {},
                     {}};
   if (replay_.has_steady_state()) {
-    const Loop& loop = *std::ranges::max_element(replay_.loops(), {}, &Loop::gpu_time);
+    const Loop& loop = *std::ranges::max_element(replay_.loops(), {}, &Loop::kernel_time);
     forecast.main_loop = {loop.iterations, place_of(replay_.trace(), loop.site)};
   }
   return forecast;
@@ -154,8 +154,10 @@ void Diagnosis::decide(const Weighed& weighed, Planning& planning) {
 
   if (weighed.is_worthwhile) {
     const bool adds = (own & done).any() || is_worthwhile(all, done, least_addition);
-    // A remedy that adds nothing is still a choice, if it brings half as much by itself.
-    if (!adds && std::pow(alone.expected, 2) < predictor_.speedup(done).expected)
+    // A remedy that adds nothing is still a choice, if its own cause brings half as much.
+    const bool is_choice = std::pow(alone.expected, 2) >= predictor_.speedup(done).expected &&
+                           predictor_.fix(weighed.rule).on_path >= weighed.stake / 2;
+    if (!adds && !is_choice)
       return dismiss(weighed.rule,
                      alone.expected < least_gain ? "ruled_out.small" : "ruled_out.covered",
                      alone.expected, reported, advice);
@@ -194,6 +196,7 @@ Advice Diagnosis::advice() {
   choices.push_back(predictor_.available());
   predictor_.prepare(choices);
   std::vector<Weighed> ranked;
+  ranked.reserve(suspected.size());
   for (const std::size_t rule : suspected) ranked.push_back(weigh(rule));
   std::ranges::stable_sort(ranked, std::greater(), [](const Weighed& one) {
     return std::pair(one.is_worthwhile, one.stake);

@@ -147,7 +147,9 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
   return Suspicion{finding,
                    {GraphCapture(replay, launches.count(), is_openacc),
                     {"needless-sync", "alloc-churn"},
-                    is_openacc ? Fix::bound : Fix::firm}};
+                    is_openacc ? Fix::bound : Fix::firm,
+                    longest_time,
+                    launching}};
 }
 
 }  // namespace warpwise

@@ -24,6 +24,9 @@ struct Fix {
 
   // The most that it could save, if that is known without a replay.
   Nanos reach = longest_time;
+
+  // What its own cause holds of the critical path, where a gain can also come from moving others.
+  Nanos on_path = longest_time;
 };
 
 // It becomes a finding if replay shows that its fix is worth making. If not, the rule's text

@@ -8,7 +8,7 @@ namespace warpwise {
 namespace {
 
 // Every CUDA program takes a moment to start, which matters only if its work is far shorter.
-constexpr Nanos start_to_work = 10;
+constexpr Nanos start_to_work = 50;
 constexpr double least_start_share = 0.4;
 constexpr Nanos shortest_start = 100'000'000;
 

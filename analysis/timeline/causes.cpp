@@ -42,22 +42,23 @@ Causes::Causes(const Scope& scope) {
 
   std::vector<Event> events;
   std::vector<Interval> times;
-  const std::vector<PathSegment> path = warpwise::critical_path(schedule, run.work);
+  std::vector<PathSegment> path = warpwise::critical_path(schedule, run.work);
+  std::ranges::reverse(path);
   auto part = scope.span().parts().begin();
   Nanos now = path.empty() ? 0 : part->start;
-  for (auto segment = path.rbegin(); segment != path.rend(); ++segment) {
+  for (const PathSegment& segment : path) {
     while (now >= part->end && part + 1 != scope.span().parts().end()) now = (++part)->start;
-    const Event event = segment->task != none ? Event(run.work[segment->task])
-                                              : Event(program.steps[segment->step].call);
-    const Interval time{now, now + segment->duration};
+    const Event event = segment.task != none ? Event(run.work[segment.task])
+                                             : Event(program.steps[segment.step].call);
+    const Interval time{now, now + segment.duration};
     now = time.end;
     if (!event) continue;
     events.push_back(event);
     times.push_back(time);
-    activities_.push_back(segment->activity);
+    activities_.push_back(segment.activity);
     std::vector<bool>& of_kind = is_critical_[static_cast<std::size_t>(event.kind())];
     of_kind.resize(std::max<std::size_t>(of_kind.size(), event.row() + 1));
-    if (segment->activity != Activity::host_code) of_kind[event.row()] = true;
+    if (segment.activity != Activity::host_code) of_kind[event.row()] = true;
   }
   path_.lanes.emplace_back(scope.trace(), std::move(events), std::move(times));
 }

@@ -260,7 +260,10 @@ Interval sample_of(const Tracks& tracks, const IntervalSet& proof) {
     const Lane& work = track.lanes.front();
     const std::size_t from = work.first_ending_from(middle.start);
     const std::size_t count = work.first_ending_from(middle.end) - from;
-    if (count > 2 * shown_work)
+    const bool is_blurred =
+        count > 2 * shown_work &&
+        2 * (work.time(from + count - 1).end - work.time(from).start) > middle.length();
+    if (is_blurred)
       sample = {work.time(from + count / 2).start, work.time(from + count / 2 + shown_work).end};
   }
   return sample;

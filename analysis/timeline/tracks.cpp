@@ -13,6 +13,7 @@ constexpr std::size_t most_projected_lanes = 3;
 
 std::string name_of(const Trace& trace, const Thread& thread) {
   const Process& process = trace[thread.process];
+  if (thread.name.find(std::to_string(thread.tid)) != std::string::npos) return thread.name;
   if (!thread.name.empty() && !process.name.starts_with(thread.name))
     return fmt::format("{} ({})", thread.name, thread.tid);
   return thread.tid == process.pid ? "Main thread" : fmt::format("Thread {}", thread.tid);
@@ -70,8 +71,11 @@ Tracks::Tracks(const Trace& trace)
     Event& first = first_work_[work.call.value];
     if (work.call && (!first || work.start < time_of(trace, first).start)) first = event;
   });
-  for (const Device& device : trace.all<Device>())
-    add_gpu(trace.all<Device>().id_of(device), by_stream, threads);
+  std::vector<const Device*> by_name;
+  for (const Device& device : trace.all<Device>()) by_name.push_back(&device);
+  std::ranges::stable_sort(by_name, {}, &Device::name);
+  for (const Device* device : by_name)
+    add_gpu(trace.all<Device>().id_of(*device), by_stream, threads);
 
   std::vector<const Thread*> by_tid;
   for (const Thread& thread : trace.all<Thread>()) by_tid.push_back(&thread);
@@ -145,7 +149,8 @@ void Tracks::add_gpu(Id<Device> device, std::vector<std::vector<Event>>& by_stre
 void Tracks::add_projection(Id<Device> device, const Track& thread) {
   if (thread.range_lanes == thread.lanes.size()) return;
   const Lane& calls = thread.lanes[thread.range_lanes];
-  Track track{Track::projected_ranges, "Ranges of " + thread.name};
+  Track track{Track::projected_ranges,
+              fmt::format("Ranges of {}", trace_[trace_[Id<Call>{calls[0].row()}].thread].tid)};
   for (std::size_t depth = 0; depth < std::min(thread.range_lanes, most_projected_lanes); ++depth) {
     const Lane& ranges = thread.lanes[depth];
     std::vector<Event> events;

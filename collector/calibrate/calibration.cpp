@@ -1,12 +1,15 @@
 #include "collector/calibrate/calibration.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <map>
 
+#include "collector/launch/descriptor.hpp"
 #include "collector/launch/installation.hpp"
 #include "collector/launch/stop_request.hpp"
 #include "collector/launch/temporary_folder.hpp"
@@ -16,6 +19,8 @@
 namespace warpwise {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* probes_program = "libexec/warpwise/probes";
 
 // Host costs differ from one process to the next.
 constexpr int rounds = 3;
@@ -92,9 +97,12 @@ void write_cache(const fs::path& path, const std::vector<Cost>& costs) {
 
 std::vector<Cost> calibrate(const UsedGpu& gpu) {
   const GpuWatch watch;
-  if (watch.is_in_use(gpu.uuid)) throw std::runtime_error("another process is using the GPU");
+  const auto require_free_gpu = [&] {
+    if (watch.is_in_use(gpu.uuid)) throw std::runtime_error("another process is using the GPU");
+  };
+  require_free_gpu();
   const TemporaryFolder folder;
-  const Launch launch{{recording_part("libexec/warpwise/probes"), gpu.uuid},
+  const Launch launch{{recording_part(probes_program), gpu.uuid},
                       {{"CUDA_LAUNCH_BLOCKING", "0"}},
                       {},
                       "/dev/null",
@@ -110,8 +118,10 @@ std::vector<Cost> calibrate(const UsedGpu& gpu) {
     const std::string empty_kernel(label(Probe::empty_kernel));
     traced[empty_kernel].push_back(empty_kernel_time(read_trace(writer.publish())));
     bare[empty_kernel] = traced[empty_kernel];
+    require_free_gpu();
   }
   std::vector<Cost> costs;
+  costs.reserve(Labels<Probe>::texts.size());
   for (const char* name : Labels<Probe>::texts)
     costs.push_back(
         {{}, static_cast<Probe>(costs.size()), median(bare[name]), median(traced[name])});
@@ -124,6 +134,11 @@ CostSource cached_costs(std::function<void(std::string_view)> tell) {
     std::vector<Cost> costs = read_cache(cache_file(gpu));
     if (!costs.empty() || stop_signal() != 0) return costs;
     try {
+      // The ranks of a job end together, and must not disturb each other's probes.
+      const fs::path probes = recording_part(probes_program);
+      const Descriptor turn(open(probes.c_str(), O_RDONLY | O_CLOEXEC), probes);
+      flock(turn.get(), LOCK_EX);
+      if (costs = read_cache(cache_file(gpu)); !costs.empty()) return costs;
       tell("measuring this GPU's costs, which takes a few seconds once a month");
       costs = calibrate(gpu);
     } catch (const std::runtime_error& error) {

@@ -153,6 +153,7 @@ double time_in_threads(std::vector<Lane>& lanes, int count, Operation operation)
   check(cudaGetDevice(&device));
   std::barrier together(threads + 1);
   std::vector<std::jthread> team;
+  team.reserve(lanes.size());
   for (Lane& lane : lanes) {
     team.emplace_back([&, device] {
       check(cudaSetDevice(device));
@@ -169,6 +170,7 @@ double time_in_threads(std::vector<Lane>& lanes, int count, Operation operation)
 void probe_threads() {
   constexpr std::size_t bytes = 16 << 10;
   std::vector<Lane> lanes;
+  lanes.reserve(threads);
   for (int i = 0; i < threads; ++i) lanes.emplace_back(bytes);
   report(Probe::contended_launch,
          [&] { return time_in_threads(lanes, batch / 2, [](Lane& lane) { lane.launch(); }); });
@@ -183,7 +185,7 @@ void probe_threads() {
 }  // namespace
 }  // namespace warpwise
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace warpwise;
   choose_device(argc > 1 ? argv[1] : "");
   const Lane lane(probed_bytes);
@@ -193,4 +195,7 @@ int main(int argc, char** argv) {
   probe_launches(lane);
   probe_copies(lane, Lane(probed_bytes));
   probe_threads();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -53,6 +53,7 @@ constexpr const char* style_sheet = R"(
   QScrollBar::handle:hover { background: @dim; }
   QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
   QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+  QCheckBox::indicator:unchecked { border: 1px solid @faint; border-radius: 3px; }
   QTreeView::item { padding: 3px 6px; border: none; background: transparent; }
   QTreeView::item:selected { background: @chosen; color: @text; }
   QLineEdit#filter { margin: 2px 8px; padding: 2px 6px; }

@@ -31,8 +31,7 @@ std::vector<Ladder> read_ladders() {
 
 std::vector<std::string> command_of(const Run& run) {
   std::vector<std::string> words;
-  for (const QJsonValue& word :
-       QJsonDocument::fromJson(QByteArray::fromStdString(run.command)).array())
+  for (const auto& word : QJsonDocument::fromJson(QByteArray::fromStdString(run.command)).array())
     words.push_back(word.toString().toStdString());
   return words;
 }

@@ -19,7 +19,8 @@ Reruns::Reruns() {
   checking_.run({"doctor", "--quick", "--format", "json"}, [this] {
     const QJsonDocument report = QJsonDocument::fromJson(checking_.readAll());
     obstacle_ = report.isNull() ? "The program warpwise was not found beside this one." : "";
-    for (const QJsonValue& check : report["checks"].toArray()) {
+    for (const auto& entry : report["checks"].toArray()) {
+      const QJsonObject check = entry.toObject();
       if (obstacle_->isEmpty() && !check["works"].toBool()) obstacle_ = check["detail"].toString();
     }
     emit changed();

@@ -45,7 +45,7 @@ QWidget* make_details(const Finding& finding) {
     heading(finding.loop ? "Where: in " + describe(*finding.loop) : "Where");
   for (const auto& [what, place] : finding.places) {
     const std::string where = describe(place);
-    rows->addWidget(make_label(qt(where.empty() ? what : where + ": " + what)));
+    rows->addWidget(make_label((where.empty() ? "" : qt(where) + ": ") + qt(what)));
     if (!place.source.empty())
       rows->addWidget(make_code(qt(std::to_string(place.location.line) + "  " + place.source)));
   }
@@ -69,8 +69,8 @@ FindingCard::FindingCard(const Finding& finding, const Offer& offer,
   rows->addWidget(make_label(qt(finding.cause)));
   if (const std::string gain = describe(finding.gain); !gain.empty())
     rows->addWidget(make_label(qt(gain), "faint"));
-  if (const Rerun* best = best_rerun(finding))
-    rows->addWidget(make_label(qt("Measured with " + describe(*best) + "."), "strong"));
+  if (!finding.reruns.empty())
+    rows->addWidget(make_label(qt(describe_measured(finding)), "strong"));
   QPushButton* button = make_button(offer.text, offer.act, "primary");
   button->setObjectName("try");
   button->setEnabled(offer.act != nullptr);

@@ -24,7 +24,7 @@ void OverviewStrip::paintEvent(QPaintEvent*) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().stripe);
   const Tracks* tracks = view_.scene().tracks;
-  if (tracks == nullptr) return;
+  if (tracks == nullptr || tracks->all().empty()) return;
   const Scale whole = scale();
   painter.setPen(theme().faint);
   painter.drawText(QRect(8, 0, whole.left, height()), Qt::AlignVCenter,

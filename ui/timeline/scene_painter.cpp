@@ -28,7 +28,11 @@ class ScenePainter {
 
   void paint() {
     painter_.fillRect(0, 0, right_, scene_.height, theme().surface);
-    if (scene_.tracks == nullptr) return;
+    if (scene_.tracks == nullptr || scene_.tracks->all().empty()) {
+      painter_.setPen(theme().faint);
+      return painter_.drawText(QRect(0, 0, right_, scene_.height), Qt::AlignCenter,
+                               "There is no call, range or GPU work to show.");
+    }
     for (const Row& row : scene_.rows()) paint_row(row);
     paint_ruler();
     painter_.fillRect(scale_.left - 1, 0, 1, scene_.height, theme().line);

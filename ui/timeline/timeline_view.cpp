@@ -18,7 +18,7 @@ constexpr double pan_step = 0.1;
 constexpr int wheel_notch = 120;
 
 // Threads with more, such as PyTorch's nested operators, start collapsed.
-constexpr std::size_t most_open_lanes = 6;
+constexpr std::size_t most_open_lanes = 4;
 
 constexpr std::size_t tooltip_rows = 4;
 
@@ -42,7 +42,9 @@ void TimelineView::show_tracks(const Tracks* tracks, std::optional<Interval> lim
     limits_ = limits.value_or(tracks->extent());
     limits_.end = std::max(limits_.end, limits_.start + shortest_view);
     for (const Track& track : tracks->all()) {
-      if (track.lanes.size() > most_open_lanes) scene_.collapsed.insert(&track);
+      if (track.lanes.size() > most_open_lanes ||
+          (track.kind == Track::projected_ranges && Scene::can_collapse(track)))
+        scene_.collapsed.insert(&track);
     }
   }
   verticalScrollBar()->setValue(0);
