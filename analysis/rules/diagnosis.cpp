@@ -152,7 +152,7 @@ void Diagnosis::decide(const Weighed& weighed, Planning& planning) {
                ? report(weighed, advice)
                : dismiss(weighed.rule, "ruled_out.small", alone.expected, {}, advice);
 
-  if (weighed.is_worthwhile) {
+  if (weighed.is_worthwhile || ((own & done).any() && alone.expected >= least_addition)) {
     const bool adds = (own & done).any() || is_worthwhile(all, done, least_addition);
     // A remedy that adds nothing is still a choice, if its own cause brings half as much.
     const bool is_choice = std::pow(alone.expected, 2) >= predictor_.speedup(done).expected &&
