@@ -18,6 +18,9 @@ using Chunk = std::array<std::vector<Index>, 3>;
 // A chunk's upload waits until this one before it has been computed, whose buffer it takes.
 constexpr std::size_t buffers = 2;
 
+// With less to compute, the data more likely goes back and forth than through a pipeline.
+constexpr Nanos least_compute_part = 20;
+
 Stage stage_of(const Replay& replay, const Step& step) {
   const Copy* copy = replay.copy(step);
   if (copy == nullptr || copy->bytes <= inlined_copy_bytes) return compute;
@@ -154,7 +157,9 @@ Verdict find_missed_overlap(const Replay& replay, AdviceText& text) {
       pipeline.add(chunk);
     }
   };
-  return Suspicion{finding, {overlap, {"pageable-copy"}}};
+  const bool computes_little =
+      times[compute] * least_compute_part < times[copy_in] + times[copy_out];
+  return Suspicion{finding, {overlap, {"pageable-copy"}, computes_little ? Fix::bound : Fix::firm}};
 }
 
 }  // namespace warpwise

@@ -251,10 +251,15 @@ Interval sample_of(const Tracks& tracks, const IntervalSet& proof) {
   constexpr std::size_t shown_work = 24;
   const std::vector<Interval>& parts = proof.parts();
   if (parts.empty()) return tracks.extent();
-  const std::size_t first = (parts.size() - std::min(parts.size(), shown_parts)) / 2;
+  // Around a part that outweighs the rest, or else in the middle, past any warm-up.
+  const auto longest = std::ranges::max_element(parts, {}, &Interval::length);
+  const std::size_t centre = longest->length() * 2 > proof.length()
+                                 ? static_cast<std::size_t>(longest - parts.begin())
+                                 : parts.size() / 2;
+  const std::size_t first = centre - std::min(centre, shown_parts / 2);
   Interval sample{parts[first].start, parts[std::min(parts.size(), first + shown_parts) - 1].end};
   // Within a long part, a few pieces of work show more than a blur of all.
-  const Interval middle = parts[parts.size() / 2];
+  const Interval middle = parts[centre];
   for (const Track& track : tracks.all()) {
     if (track.kind != Track::gpu) continue;
     const Lane& work = track.lanes.front();

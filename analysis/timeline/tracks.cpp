@@ -16,7 +16,9 @@ std::string name_of(const Trace& trace, const Thread& thread) {
   if (thread.name.find(std::to_string(thread.tid)) != std::string::npos) return thread.name;
   if (!thread.name.empty() && !process.name.starts_with(thread.name))
     return fmt::format("{} ({})", thread.name, thread.tid);
-  return thread.tid == process.pid ? "Main thread" : fmt::format("Thread {}", thread.tid);
+  return thread.tid == process.pid
+             ? "Main thread"
+             : fmt::format("Thread {}", static_cast<std::uint32_t>(thread.tid));
 }
 
 std::string name_of(const Process& process) {

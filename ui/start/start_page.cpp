@@ -86,6 +86,7 @@ void StartPage::refresh(const QString& obstacle) {
       make_label("Or drop one here: from Warpwise, Nsight Systems or torch.profiler.", "faint"));
   if (!obstacle.isEmpty())
     welcome->addWidget(make_label("This machine can only read traces. " + obstacle, "faint"));
+  welcome->addStretch();
   auto* top = new QHBoxLayout;
   top->setSpacing(24);
   top->addLayout(welcome, 1);

@@ -66,7 +66,8 @@ TimelinePanel::TimelinePanel(Document& document)
   connect(&document, &Document::analysis_changed, this, [this] { show_analysis(); });
   connect(&document, &Document::causes_changed, this, [this] {
     view_->change([&](Scene& scene) { scene.causes = document_.causes().get(); });
-    path_button_->setEnabled(document_.causes() != nullptr);
+    path_button_->setEnabled(document_.causes() &&
+                             document_.causes()->critical_path().lanes.front().size() > 0);
   });
   connect(view_, &TimelineView::visible_changed, [this] { is_untouched_ = false; });
   connect(view_, &TimelineView::selection_changed, [this] {
