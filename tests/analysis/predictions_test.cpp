@@ -109,7 +109,7 @@ TEST_CASE("pageable-copy", "[predictions]") {
     if (cost.probe == Probe::upload || cost.probe == Probe::download)
       cost.bare = probed_bytes / Script::pageable_bytes_a_ns;
   }
-  CHECK_THAT(reason_against(coherent, "pageable-copy"), ContainsSubstring("gains about 1.00x"));
+  CHECK_THAT(reason_against(coherent, "pageable-copy"), ContainsSubstring("at most 1.03x"));
 }
 
 TEST_CASE("small-copies", "[predictions]") {
