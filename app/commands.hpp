@@ -69,6 +69,7 @@ struct ExperimentOptions {
 struct TryCommand {
   std::vector<std::string> command;
   std::filesystem::path variants;
+  std::vector<std::string> fixes;  // Each names those of one variant.
   std::optional<std::string> range;
   ExperimentOptions options;
 

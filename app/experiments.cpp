@@ -28,20 +28,15 @@ void write_experiment(Page& page, const Subject& file, const Outcome& outcome, b
   subject.link_reruns(advice);
   write_reruns(page, baseline->name, advice);
 
-  const VariantOutcome& best =
-      *std::ranges::max_element(outcome.variants, {}, [](const VariantOutcome& variant) {
-        return variant.speedup && variant.verdict != VariantVerdict::baseline
-                   ? variant.speedup->expected
-                   : 0;
-      });
   page.line()
       .line("Look closer with", Emphasis::faint)
       .line("  warpwise advise " + shell_word(subject.reference()), Emphasis::faint);
-  if (&best != baseline && best.speedup) {
+  if (const VariantOutcome* best = outcome.best()) {
     page.line(fmt::format("  warpwise compare {} {}", shell_word(subject.reference()),
-                          shell_word(file.with(outcome, best).reference())),
+                          shell_word(file.with(outcome, *best).reference())),
               Emphasis::faint);
   }
+  write_edits(page, outcome);
 }
 
 }  // namespace

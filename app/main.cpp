@@ -8,6 +8,7 @@
 #include "app/console.hpp"
 #include "collector/launch/child_process.hpp"
 #include "collector/launch/installation.hpp"
+#include "collector/store/binary_fix.hpp"
 
 namespace warpwise {
 namespace {
@@ -96,13 +97,20 @@ void define(CLI::App& app, StatsCommand& command) {
 }
 
 void define(CLI::App& app, TryCommand& command) {
+  app.add_option(
+         "--fix", command.fixes,
+         "Apply these fixes together: " + name_of({all_fixes.begin(), all_fixes.end()}, ", "))
+      ->allow_extra_args(false)
+      ->type_name("A,B");
   app.add_option("--variants", command.variants, "A TOML file that names the variants")
       ->type_name("FILE");
   app.add_option("--range", command.range, "Time the NVTX ranges of this name")->type_name("NAME");
   app.add_flag("--in-place", command.options.in_place,
                "Run in the working folder itself, where runs may overwrite your files");
   add_experiment_options(app, command.options, "NAME-tried");
-  app.footer("A program after -- replaces the file's command. With no file, it is timed as it is.");
+  app.footer(
+      "With neither --fix nor variants, each promising fix is tried, and their combination.\n"
+      "A program after -- replaces the file's command.");
 }
 
 void define(CLI::App& app, LabCommand& command) {

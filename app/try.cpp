@@ -1,4 +1,9 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "analysis/rules/finding.hpp"
+#include "app/console.hpp"
 #include "app/experiments.hpp"
 
 namespace warpwise {
@@ -16,6 +21,14 @@ int TryCommand::run() const {
         "there is nothing to try; give --variants FILE, or a program after --");
   }
   if (range) plan.range = *range;
+  for (const std::string& names : fixes) {
+    const VariantPlan variant = with_fixes(plan.variants.front(), parse_fixes(names));
+    if (std::ranges::count(plan.variants, variant.name, &VariantPlan::name) == 0)
+      plan.variants.push_back(variant);
+  }
+  tell(fmt::format(
+      "this runs {} many times, {}", plan.variants.front().command.front(),
+      options.in_place ? "in the working folder itself" : "in a copy of the working folder"));
   return run_experiments({plan}, plan.name + "-tried", options);
 }
 

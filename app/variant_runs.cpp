@@ -61,8 +61,10 @@ VariantRuns::VariantRuns(const Plan& plan, bool in_place, RepeatableInput& input
       outputs_(plan.results),
       time_limit_(plan.timeout) {}
 
-std::string VariantRuns::describe_check() const {
-  return plan_.results.empty() ? "the data copied back from the GPU, exactly" : outputs_.describe();
+std::string VariantRuns::describe_check(bool has_fixes) const {
+  if (!plan_.results.empty()) return outputs_.describe();
+  return fmt::format("the data copied back from the GPU, exactly{}",
+                     has_fixes ? ", and the lines that the baseline always prints" : "");
 }
 
 void VariantRuns::fail(const std::string& why, VariantState state) const {
@@ -110,16 +112,20 @@ void VariantRuns::judge(ExitStatus status, const std::vector<CallFailure>& failu
     latest_outputs_ = outputs_.after_run(latest_.directory, latest_.output);
 }
 
-void VariantRuns::trace(const VariantPlan& variant, bool anonymous,
-                        const std::function<void(const Trace&)>& keep) {
+TracedRun VariantRuns::trace(const VariantPlan& variant, bool anonymous, bool with_census,
+                             const std::function<void(const Trace&)>& keep) {
   const TemporaryFolder folder;
   TraceWriter writer(folder.path() / "run.warpwise", IfExists::refuse);
   RecordOptions options{variant.name, anonymous};
   options.costs_of = cached_costs([](std::string_view) {});
   options.as_asked = Launch{variant.command, {}, workspace_.original()};
-  const ExitStatus status =
-      launch(variant, [&](const Launch& run) { return record_run(run, options, writer); });
-  const Trace trace = read_trace(writer.publish());
+  const auto record = [&](const Launch& run) { return record_run(run, options, writer); };
+  MeasuredRun measured;
+  const ExitStatus status = launch(variant, [&](const Launch& run) {
+    if (!with_census && variant.fixes.empty()) return record(run);
+    return (measured = census_run(run, variant.fixes, record)).status;
+  });
+  Trace trace = read_trace(writer.publish());
   keep(trace);
   if (status.succeeded() && !plan_.range.empty()) {
     try {
@@ -128,10 +134,15 @@ void VariantRuns::trace(const VariantPlan& variant, bool anonymous,
       fail(fmt::format("{}It cannot be timed: {}.", diagnose_failure(trace), missing.what()));
     }
   }
-  judge(status, failures_in(trace), diagnose_failure(trace));
+  std::vector<CallFailure> failures = failures_in(trace);
+  // A fix handles the failures of its own calls to the driver, which the trace shows too.
+  if (!variant.fixes.empty())
+    std::erase_if(failures, [](const CallFailure& one) { return !one.call.starts_with("cuda"); });
+  judge(status, failures, diagnose_failure(trace));
   if (!time_limit_)
     time_limit_ = std::max(least_time_limit,
                            hang_factor * Seconds(std::chrono::nanoseconds(trace.run().duration)));
+  return {std::move(trace), measured};
 }
 
 MeasuredRun VariantRuns::measure(const VariantPlan& variant,
@@ -143,15 +154,17 @@ MeasuredRun VariantRuns::measure(const VariantPlan& variant,
 }
 
 MeasuredRun VariantRuns::time(const VariantPlan& variant) {
-  MeasuredRun run =
-      measure(variant, [&](const Launch& prepared) { return time_run(prepared, plan_.range); });
+  MeasuredRun run = measure(variant, [&](const Launch& prepared) {
+    return time_run(prepared, plan_.range, variant.fixes);
+  });
   if (!plan_.range.empty() && !run.span)
     fail(fmt::format("A timed run never entered the range \"{}\".", plan_.range));
   return run;
 }
 
-spool::Digest VariantRuns::digest(const VariantPlan& variant) {
-  return measure(variant, digest_run).digest;
+MeasuredRun VariantRuns::digest(const VariantPlan& variant) {
+  return measure(variant,
+                 [&](const Launch& prepared) { return digest_run(prepared, variant.fixes); });
 }
 
 }  // namespace warpwise

@@ -21,22 +21,30 @@ struct VariantEnded : std::runtime_error {
 // The user asked to stop, so the run that was under way says nothing.
 struct Stopped : std::exception {};
 
+struct TracedRun {
+  Trace trace;
+  MeasuredRun measured;  // Empty without the layer.
+};
+
 // Every function may throw either of the above.
 class VariantRuns {
  public:
   VariantRuns(const Plan& plan, bool in_place, RepeatableInput& input);
 
-  // `keep` gets the trace before it is judged: that of a failed run tells why it failed.
-  void trace(const VariantPlan& variant, bool anonymous,
-             const std::function<void(const Trace&)>& keep);
+  // `keep` gets the trace before it is judged: that of a failed run tells why it failed. With a
+  // census, the run has the layer too, as one with fixes always does.
+  TracedRun trace(const VariantPlan& variant, bool anonymous, bool with_census,
+                  const std::function<void(const Trace&)>& keep);
   MeasuredRun time(const VariantPlan& variant);
-  spool::Digest digest(const VariantPlan& variant);
+  MeasuredRun digest(const VariantPlan& variant);
+
+  const std::filesystem::path& latest_standard_output() const { return latest_.output; }
 
   // Of the declared outputs of the latest run.
   const Judgement& latest_outputs() const { return latest_outputs_; }
 
   const Workspace& workspace() const { return workspace_; }
-  std::string describe_check() const;
+  std::string describe_check(bool has_fixes) const;
 
  private:
   template <class Run>

@@ -11,7 +11,8 @@ add_library(warpwise_collector STATIC
   record/call_linker.cpp record/failure_table.cpp record/gpu_objects.cpp record/library_code.cpp
   record/process_decoder.cpp record/range_matcher.cpp record/recorder.cpp record/run_builder.cpp
   record/site_table.cpp record/spool_follower.cpp
-  rerun/difference.cpp rerun/gpu_watch.cpp rerun/measured_run.cpp rerun/plan.cpp rerun/plan_writer.cpp
+  rerun/difference.cpp rerun/fix_obstacles.cpp rerun/gpu_watch.cpp rerun/measured_run.cpp
+  rerun/plan.cpp rerun/plan_writer.cpp rerun/printed_lines.cpp
   rerun/repeatable_input.cpp rerun/results_check.cpp rerun/scratch_folder.cpp rerun/toml_table.cpp
   rerun/workspace.cpp)
 set_source_files_properties(launch/installation.cpp PROPERTIES

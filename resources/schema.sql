@@ -354,6 +354,15 @@ CREATE TABLE variant_rule (
   by_remedy INTEGER NOT NULL                 -- 1 if it follows the remedy, whose gain is predicted
 );
 
+CREATE TABLE variant_fix (
+  -- The fixes that a variant ran with, applied from outside.
+  id INTEGER PRIMARY KEY,
+  variant_id INTEGER NOT NULL REFERENCES variant,
+  fix INTEGER NOT NULL,                      -- label 'fix'
+  changed_calls INTEGER NOT NULL,            -- in its last run
+  note TEXT NOT NULL                         -- why it left calls as they were
+);
+
 CREATE TABLE variant_source (
   id INTEGER PRIMARY KEY,
   variant_id INTEGER NOT NULL REFERENCES variant,

@@ -30,16 +30,20 @@ add_executable(warpwise-tests
   analysis/timeline_test.cpp
   analysis/rules_test.cpp analysis/speedup_test.cpp app/lab_test.cpp app/reading_test.cpp
   collector/decoder_test.cpp collector/difference_test.cpp collector/import_test.cpp
-  collector/plan_test.cpp collector/scratch_test.cpp collector/store_test.cpp
+  collector/plan_test.cpp collector/printed_lines_test.cpp collector/scratch_test.cpp
+  collector/store_test.cpp
   support/real_runs.cpp support/script.cpp)
 use_catch(warpwise-tests)
 
 if(TARGET warpwise-agent)
   include(programs/Programs.cmake)
   target_sources(warpwise-tests PRIVATE
-    app/record_test.cpp app/try_test.cpp collector/agent_parts_test.cpp collector/agent_test.cpp
-    collector/gpu_test.cpp collector/layer_test.cpp)
+    app/fix_test.cpp app/record_test.cpp app/try_test.cpp collector/agent_parts_test.cpp
+    collector/agent_test.cpp collector/fixes_test.cpp collector/gpu_test.cpp collector/layer_test.cpp)
   target_link_libraries(warpwise-tests PRIVATE warpwise_agent_base warpwise_agent_trace)
+  find_file(WARPWISE_CUDA_HEADER cuda.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+  set_source_files_properties(collector/fixes_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS WARPWISE_CUDA_HEADER="${WARPWISE_CUDA_HEADER}")
 
   add_executable(recorder-bench bench/recorder_bench.cpp)
   target_link_libraries(recorder-bench PRIVATE warpwise_test_support)
@@ -47,6 +51,8 @@ if(TARGET warpwise-agent)
   target_link_libraries(verdict-bench PRIVATE warpwise_test_support)
   add_executable(accuracy-bench bench/accuracy_bench.cpp)
   target_link_libraries(accuracy-bench PRIVATE warpwise_test_support tomlplusplus::tomlplusplus)
+  add_executable(fixes-bench bench/fixes_bench.cpp)
+  target_link_libraries(fixes-bench PRIVATE warpwise_test_support tomlplusplus::tomlplusplus)
 endif()
 
 if(TARGET warpwise_ui)

@@ -20,9 +20,28 @@ bool is_measured(const VariantOutcome& variant) {
   return variant.state == VariantState::measured && variant.times.size() > 0;
 }
 
+std::string describe(const VariantFix& fix, bool is_alone) {
+  return fmt::format(
+      "{} changed {}.{}{}", is_alone ? "It" : label(fix.fix),
+      fix.changed_calls > 0 ? count_of(fix.changed_calls, "call", "calls") : "no call",
+      fix.note.empty() ? "" : " ", fix.note);
+}
+
+// A variant that is nothing but these fixes is then the baseline, whatever the clock says.
+bool has_no_effect(const VariantOutcome& variant) {
+  return !variant.fixes.empty() && std::ranges::all_of(variant.fixes, [](const VariantFix& fix) {
+    return fix.changed_calls == 0;
+  });
+}
+
 void judge(VariantOutcome& variant, const Outcome& outcome) {
   const VariantOutcome* baseline = outcome.baseline();
   if (!variant.reason.empty()) variant.notes.push_back(variant.reason);
+  if (variant.state == VariantState::measured && !variant.fixes.empty()) {
+    std::string& effects = variant.notes.emplace_back();
+    for (const VariantFix& fix : variant.fixes)
+      effects += (effects.empty() ? "" : " ") + describe(fix, variant.fixes.size() == 1);
+  }
   variant.verdict =
       variant.state == VariantState::skipped ? VariantVerdict::skipped : VariantVerdict::failed;
   if (&variant == baseline) {
@@ -42,6 +61,10 @@ void judge(VariantOutcome& variant, const Outcome& outcome) {
     return;
   }
   variant.verdict = verdict_of(variant.speedup->change());
+  if (has_no_effect(variant) && variant.is_only_fixes()) {
+    variant.verdict = VariantVerdict::unchanged;
+    return;
+  }
   if (variant.times.spans.empty() != baseline->times.spans.empty()) {
     variant.notes.emplace_back(
         "Only one of it and the baseline did GPU work, so their whole processes are compared.");
@@ -139,6 +162,22 @@ const VariantOutcome* Outcome::find(Id<Variant> id) const {
   return found != variants.end() ? &*found : nullptr;
 }
 
+const VariantOutcome* Outcome::best() const {
+  const VariantOutcome* best = nullptr;
+  for (const VariantOutcome& variant : variants) {
+    if (variant.speedup && variant.verdict != VariantVerdict::baseline &&
+        (best == nullptr || variant.speedup->expected > best->speedup->expected))
+      best = &variant;
+  }
+  return best;
+}
+
+FixSet VariantOutcome::fix_set() const {
+  FixSet set;
+  for (const VariantFix& fix : fixes) set.insert(fix.fix);
+  return set;
+}
+
 std::vector<Outcome> outcomes_of(const Experiments& experiments) {
   std::map<Id<Variant>, std::vector<Timing>> timings;
   for (const Timing& timing : experiments.all<Timing>()) timings[timing.variant].push_back(timing);
@@ -148,6 +187,9 @@ std::vector<Outcome> outcomes_of(const Experiments& experiments) {
     rules[link.variant].push_back(link.rule);
     follows_remedies[link.variant] = link.by_remedy;
   }
+
+  std::map<Id<Variant>, std::vector<VariantFix>> fixes;
+  for (const VariantFix& fix : experiments.all<VariantFix>()) fixes[fix.variant].push_back(fix);
 
   std::vector<Outcome> outcomes;
   for (const Experiment& experiment : experiments.all<Experiment>())
@@ -160,6 +202,7 @@ std::vector<Outcome> outcomes_of(const Experiments& experiments) {
          variant.parent ? experiments[variant.parent].name : "",
          rules[id],
          follows_remedies[id],
+         fixes[id],
          Times(timings[id]),
          {},
          {},

@@ -1,11 +1,13 @@
 // What an experiment's stored rows mean. Verdicts are never stored, only the times behind them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/experiment/speedup.hpp"
+#include "analysis/model/remedy.hpp"
 #include "collector/store/experiment_rows.hpp"
 
 namespace warpwise {
@@ -46,21 +48,31 @@ struct VariantOutcome : Variant {
   std::string parent_name;
   std::vector<std::string> rules;
   bool follows_remedies = false;  // Of those rules, so that its gain can be predicted.
+  std::vector<VariantFix> fixes;
   Times times;
   VariantVerdict verdict{};
   std::optional<Speedup> speedup;  // Over the baseline. Nothing if the results differ.
   std::optional<Speedup> over_parent;
   std::optional<Speedup> predicted;  // Over the baseline; see with_predictions.
   std::vector<std::string> notes;
+
+  FixSet fix_set() const;
+
+  // Whether it is the baseline with its fixes, as opposed to one that a variant file has named.
+  bool is_only_fixes() const { return name == name_of(fix_set()); }
 };
 
 struct Outcome : Experiment {
   std::vector<VariantOutcome> variants;
   std::vector<std::string> notices;
+  std::map<BinaryFix, SourceEdit> edits = {};  // Of the fixes that ran; see with_predictions.
 
   // Null if no variant was measured.
   const VariantOutcome* baseline() const;
   const VariantOutcome* find(Id<Variant> id) const;
+
+  // The one with the largest speed-up, other than the baseline; null if none has any.
+  const VariantOutcome* best() const;
 };
 
 std::vector<Outcome> outcomes_of(const Experiments& experiments);

@@ -31,7 +31,9 @@ Outcome with_predictions(const Subject& file, const Outcome& outcome) {
       for (const std::string& rule : origin->rules) followed |= set_of(rule);
       chain.push_back(origin);
     }
-    if (chain.empty() || !origin->speedup || !origin->traced_run) continue;
+    if (chain.empty() || variant.state == VariantState::skipped || !origin->speedup ||
+        !origin->traced_run)
+      continue;
     by_origin[origin][&variant].followed = followed;
     for (const VariantOutcome* ancestor : chain)
       by_origin[origin][ancestor].left_to_children |= followed;
@@ -44,7 +46,12 @@ Outcome with_predictions(const Subject& file, const Outcome& outcome) {
     const Scope scope = subject.scope(trace, {});
     Diagnosis diagnosis(scope);
     for (const auto& [variant, steps] : variants) {
-      const std::optional<Speedup> step = diagnosis.predict(steps.followed, steps.left_to_children);
+      const FixSet fixes = variant->fix_set();
+      for (const BinaryFix fix : fixes) predicted.edits.try_emplace(fix, diagnosis.edit_for(fix));
+
+      const std::optional<Speedup> step =
+          variant->is_only_fixes() ? diagnosis.predict(fixes)
+                                   : diagnosis.predict(steps.followed, steps.left_to_children);
       const double so_far = origin->speedup->expected;
       if (step) {
         predicted.variants[static_cast<std::size_t>(variant - outcome.variants.data())].predicted =

@@ -60,6 +60,12 @@ void write_place(Page& page, const BlamedPlace& blamed) {
   }
 }
 
+void write_remedy(Page& page, const Remedy& remedy) {
+  page.paragraph("   ", remedy.text);
+  write_code(page, remedy.before, '-', Emphasis::removed);
+  write_code(page, remedy.after, '+', Emphasis::added);
+}
+
 void write_finding(Page& page, std::size_t rank, const Finding& finding, bool imported) {
   page.line()
       .paragraph(fmt::format("{}. ", rank), fmt::format("{} [{}]", finding.title, finding.rule),
@@ -83,9 +89,13 @@ void write_finding(Page& page, std::size_t rank, const Finding& finding, bool im
                        : "For files and lines, compile the host code with -g and record again.",
                    Emphasis::faint);
   }
-  page.line("   Remedy", Emphasis::strong).paragraph("   ", finding.remedy.text);
-  write_code(page, finding.remedy.before, '-', Emphasis::removed);
-  write_code(page, finding.remedy.after, '+', Emphasis::added);
+  write_remedy(page.line("   Remedy", Emphasis::strong), finding.remedy);
+  if (!finding.fixes.empty() && finding.reruns.empty() && !imported) {
+    page.paragraph("   ",
+                   fmt::format("Measure it before you edit: warpwise try --fix {} -- PROGRAM",
+                               name_of(finding.fixes, ",")),
+                   Emphasis::faint);
+  }
   if (!finding.reruns.empty()) page.line("   Measured", Emphasis::strong);
   for (const Rerun& rerun : finding.reruns) page.paragraph("   * ", describe(rerun));
 }
@@ -169,6 +179,16 @@ std::vector<RuledOut> grouped_by_reason(const std::vector<RuledOut>& ruled_out) 
     return std::pair(group.is_absent, group.reason.starts_with("Unknown"));
   });
   return groups;
+}
+
+void write_edit(Page& page, const SourceEdit& edit) {
+  for (const BlamedPlace& place : edit.places) write_place(page, place);
+  write_remedy(page, edit.remedy);
+  page.paragraph("   ", describe_condition(edit));
+}
+
+std::string describe_condition(const SourceEdit& edit) {
+  return "Safe if this holds: " + edit.condition;
 }
 
 void write_advice(Page& page, const Advice& advice) {

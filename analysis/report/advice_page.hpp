@@ -6,6 +6,9 @@
 namespace warpwise {
 
 void write_advice(Page& page, const Advice& advice);
+void write_edit(Page& page, const SourceEdit& edit);
+
+std::string describe_condition(const SourceEdit& edit);
 
 // Rules with the same reason share an entry. Those with something to say come first.
 std::vector<RuledOut> grouped_by_reason(const std::vector<RuledOut>& ruled_out);

@@ -142,6 +142,29 @@ void write_reruns(Page& page, const std::string& variant, const Advice& advice) 
   }
 }
 
+void write_edits(Page& page, const Outcome& outcome) {
+  const VariantOutcome* best = outcome.best();
+  const FixSet of_best =
+      best != nullptr && best->verdict == VariantVerdict::faster ? best->fix_set() : FixSet();
+  if (!of_best.empty()) {
+    page.line().paragraph("",
+                          fmt::format("Best: {}, {}, {}.", best->name, describe(*best->speedup),
+                                      describe(best->results)),
+                          Emphasis::added);
+  }
+  for (const bool is_of_best : {true, false}) {
+    for (const auto& [fix, edit] : outcome.edits) {
+      if (of_best.contains(fix) != is_of_best) continue;
+      write_edit(
+          page.line().line(
+              fmt::format("The source edit for {}{}", label(fix),
+                          is_of_best || of_best.empty() ? "" : ", which the best does not need"),
+              Emphasis::strong),
+          edit);
+    }
+  }
+}
+
 void write_comparison(Page& page, const Comparison& comparison, std::size_t most_rows) {
   page.line("Before  " + comparison.before).line("After   " + comparison.after).line();
   std::string summary(comparison.verdict == VariantVerdict::skipped ? "no time to compare"

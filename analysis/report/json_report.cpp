@@ -87,8 +87,16 @@ Json array_of(const Items& items) {
   return array;
 }
 
+Json json_of(const Remedy& remedy) {
+  return {{"language", remedy.language},
+          {"text", remedy.text},
+          {"before", remedy.before},
+          {"after", remedy.after}};
+}
+
 Json json_of(const Finding& finding) {
-  const Remedy& remedy = finding.remedy;
+  Json fixes = Json::array();
+  for (const BinaryFix fix : finding.fixes) fixes.push_back(label(fix));
   return {{"rule", finding.rule},
           {"title", finding.title},
           {"speedup", json_of(finding.gain.speedup)},
@@ -104,11 +112,8 @@ Json json_of(const Finding& finding) {
           {"figures", finding.figures},
           {"sites", array_of(finding.places)},
           {"reruns", array_of(finding.reruns)},
-          {"remedy",
-           {{"language", remedy.language},
-            {"text", remedy.text},
-            {"before", remedy.before},
-            {"after", remedy.after}}}};
+          {"fixes", fixes},
+          {"remedy", json_of(finding.remedy)}};
 }
 
 struct CellValue {
@@ -131,8 +136,20 @@ Json milliseconds(Nanos time) {
   return time > 0 ? Json(static_cast<double>(time) / 1e6) : Json();
 }
 
+Json json_of(const Outcome& outcome, const VariantFix& fix) {
+  Json entry{
+      {"name", label(fix.fix)}, {"changed_calls", fix.changed_calls}, {"note", or_null(fix.note)}};
+  if (const auto found = outcome.edits.find(fix.fix); found != outcome.edits.end()) {
+    const auto& [remedy, places, condition] = found->second;
+    entry.update({{"edit", json_of(remedy)}, {"sites", array_of(places)}, {"safe_if", condition}});
+  }
+  return entry;
+}
+
 Json json_of(const Outcome& outcome, const VariantOutcome& variant) {
   const bool measured = variant.state == VariantState::measured;
+  Json fixes = Json::array();
+  for (const VariantFix& fix : variant.fixes) fixes.push_back(json_of(outcome, fix));
   return {{"workload", outcome.name},
           {"name", variant.name},
           {"median_ms", milliseconds(measured ? variant.times.median() : 0)},
@@ -147,6 +164,7 @@ Json json_of(const Outcome& outcome, const VariantOutcome& variant) {
           {"parent", or_null(variant.parent_name)},
           {"speedup_over_parent", json_of(variant.over_parent)},
           {"rules", variant.rules},
+          {"fixes", fixes},
           {"description", variant.description},
           {"notes", variant.notes},
           {"output", or_null(variant.output)}};
@@ -194,12 +212,16 @@ std::string experiments_json(std::span<const Outcome> outcomes,
       report[variant.verdict == VariantVerdict::skipped ? "skipped" : "variants"].push_back(
           json_of(outcome, variant));
     }
-    report["experiments"].push_back({{"workload", outcome.name},
-                                     {"devices", outcome.devices},
-                                     {"range", or_null(outcome.range)},
-                                     {"check", outcome.check},
-                                     {"interrupted", outcome.interrupted},
-                                     {"notices", outcome.notices}});
+    const VariantOutcome* best = outcome.best();
+    report["experiments"].push_back(
+        {{"workload", outcome.name},
+         {"devices", outcome.devices},
+         {"range", or_null(outcome.range)},
+         {"check", outcome.check},
+         {"best",
+          best != nullptr && best->verdict == VariantVerdict::faster ? Json(best->name) : Json()},
+         {"interrupted", outcome.interrupted},
+         {"notices", outcome.notices}});
   }
   return json_text(report);
 }

@@ -36,23 +36,33 @@ std::string AdviceText::operator()(std::string_view key) const {
   return fmt::vformat(file_->text(key), arguments);
 }
 
-bool AdviceText::is_absence(std::string_view reason) const {
-  return file_->table.at_path("ruled_out.none").value<std::string_view>() == reason;
+bool AdviceText::is_text(std::string_view key, std::string_view text) const {
+  return file_->table.at_path(key).value<std::string_view>() == text;
 }
 
-Finding AdviceText::finding(std::string_view topic) const {
-  const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
+Remedy AdviceText::remedy(const std::string& prefix) const {
   const auto remedies = file_->table.at_path(prefix + "remedy");
   const std::string language(label(remedies[label(language_)] ? language_ : Language::cuda));
   const auto code = [&](const char* key) {
     return remedies[language][key].value_or(std::string());
   };
+  return {language, (*this)(fmt::format("{}remedy.{}.text", prefix, language)), code("before"),
+          code("after")};
+}
+
+Remedy AdviceText::remedy_for_fix() const {
+  const auto fix = file_->table["fix"];
+  if (fix["remedy"][label(language_)]) return remedy("fix.");
+  return remedy(fix["topic"] ? file_->text("fix.topic") + '.' : "");
+}
+
+Finding AdviceText::finding(std::string_view topic) const {
+  const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
   Finding finding;
   finding.rule = rule_;
   finding.title = (*this)(prefix + "title");
   finding.cause = (*this)(prefix + "cause");
-  finding.remedy = {language, (*this)(fmt::format("{}remedy.{}.text", prefix, language)),
-                    code("before"), code("after")};
+  finding.remedy = remedy(prefix);
   return finding;
 }
 

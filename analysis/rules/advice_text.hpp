@@ -20,14 +20,20 @@ class AdviceText {
   // `key` is a dotted path in the file, such as "evidence.idle".
   std::string operator()(std::string_view key) const;
 
-  // Whether this is the text `ruled_out.none`.
-  bool is_absence(std::string_view reason) const;
+  // Whether the file has this text under that key.
+  bool is_text(std::string_view key, std::string_view text) const;
 
   // With rule, title, cause and remedy filled in, from the table `topic` if the rule has several.
   Finding finding(std::string_view topic = {}) const;
 
+  // The one that the rule's fix from outside stands for.
+  Remedy remedy_for_fix() const;
+
  private:
   struct File;
+
+  Remedy remedy(const std::string& prefix) const;
+
   std::string rule_;
   Language language_;
   std::unique_ptr<File> file_;

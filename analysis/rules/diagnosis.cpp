@@ -95,6 +95,7 @@ void Diagnosis::report(const Weighed& weighed, Advice& advice) {
   Finding& finding =
       advice.findings.emplace_back(std::get<Suspicion>(verdicts_[weighed.rule]).finding);
   finding.time_at_stake = weighed.stake;
+  finding.fixes = binary_fixes_for(weighed.rule, weighed.fixes() | weighed.after);
   Gain& gain = finding.gain;
   gain.after = names_in(weighed.after);
   const Speedup speedup = predictor_.speedup(weighed.fixes(), weighed.after);
@@ -186,8 +187,8 @@ Advice Diagnosis::advice() {
     if (const auto* found = std::get_if<std::vector<Finding>>(&verdicts_[rule])) {
       advice.findings.insert(advice.findings.end(), found->begin(), found->end());
     } else if (const auto* reason = std::get_if<std::string>(&verdicts_[rule])) {
-      advice.ruled_out.push_back(
-          {std::string(all_rules()[rule].name), *reason, texts_[rule].is_absence(*reason)});
+      advice.ruled_out.push_back({std::string(all_rules()[rule].name), *reason,
+                                  texts_[rule].is_text("ruled_out.none", *reason)});
     } else {
       suspected.push_back(rule);
       choices.insert(choices.end(), {RuleSet().set(rule), predictor_.needs_of(rule).set(rule)});

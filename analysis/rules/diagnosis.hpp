@@ -18,6 +18,13 @@ class Diagnosis {
   // one's gain is unknown.
   std::optional<Speedup> predict(RuleSet rules, RuleSet postponed);
 
+  // The rest is of the fixes from outside, and stands in binary_fixes.cpp.
+
+  // Why it is not worth a trial; empty if it is.
+  std::string objection_to(BinaryFix fix);
+  std::optional<Speedup> predict(const FixSet& fixes);
+  SourceEdit edit_for(BinaryFix fix) const;
+
  private:
   struct Weighed;
   struct Planning;
@@ -29,6 +36,10 @@ class Diagnosis {
   void dismiss(std::size_t rule, std::string_view key, double gain, RuleSet others, Advice& advice);
   void add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice);
   Forecast forecast() const;
+
+  bool is_left_to_trial(std::size_t rule) const;
+  bool is_imitable(std::size_t rule) const;
+  FixSet binary_fixes_for(std::size_t rule, RuleSet with) const;
 
   Replay replay_;
   Predictor predictor_{replay_};

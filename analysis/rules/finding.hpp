@@ -8,22 +8,10 @@
 #include "analysis/experiment/outcome.hpp"
 #include "analysis/model/language.hpp"
 #include "analysis/model/overview.hpp"
-#include "analysis/model/place.hpp"
+#include "analysis/model/remedy.hpp"
 #include "analysis/replay/activity.hpp"
 
 namespace warpwise {
-
-struct Remedy {
-  std::string language;
-  std::string text;
-  std::string before;
-  std::string after;
-};
-
-struct BlamedPlace {
-  std::string what;  // What happens there: "5,000 launches of jacobi".
-  Place place;
-};
 
 struct Repetition {
   std::int64_t iterations = 0;
@@ -59,6 +47,7 @@ struct Finding {
   std::vector<BlamedPlace> places;
   Gain gain;
   Remedy remedy;
+  FixSet fixes;  // With which `try` imitates the remedy and what that needs; often none.
   std::vector<Rerun> reruns;
 
   enum Standing { last, by_stake, first } standing = by_stake;

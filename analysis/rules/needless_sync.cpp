@@ -115,7 +115,7 @@ Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
   const std::int64_t readbacks = count_role(Role::copy);
   const std::int64_t launches = count_role(Role::launch);
   if (readbacks == 0 && launches == 0 && shares_memory(replay.trace()))
-    return text("ruled_out.shared");
+    return text("ruled_out.untold");
 
   // Frameworks follow each readback with a sync.
   const std::string_view topic = launches * 3 > waits.count()    ? "blocking"
@@ -131,7 +131,9 @@ Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
   Finding finding = waits.finding(text, topic);
   finding.evidence = {text("evidence.waited"), text(std::string(topic) + ".evidence")};
   finding.figures["readbacks"] = readbacks;
-  return Suspicion{finding, {waits.each(stop_waiting)}};
+  Fix fix{waits.each(stop_waiting)};
+  fix.is_imitable = topic == "sync";
+  return Suspicion{finding, fix};
 }
 
 }  // namespace warpwise

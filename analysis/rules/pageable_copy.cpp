@@ -113,7 +113,11 @@ Verdict find_pageable_copy(const Replay& replay, AdviceText& text) {
   Finding finding = blamed.finding(text, implicit.empty() ? "" : "implicit");
   finding.evidence = {text("evidence.time")};
   finding.figures["bytes"] = blamed.bytes();
-  if (!implicit.empty()) return Suspicion{finding, keep_on_device(replay, implicit)};
+  if (!implicit.empty()) {
+    Fix fix = keep_on_device(replay, implicit);
+    fix.is_imitable = false;
+    return Suspicion{finding, fix};
+  }
   finding.evidence.push_back(text(pace > 0 ? "evidence.rates" : "evidence.assumed"));
   return Suspicion{finding, {reused.each(pin), {}, pace > 0 ? Fix::firm : Fix::rough}};
 }

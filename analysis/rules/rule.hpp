@@ -27,6 +27,9 @@ struct Fix {
 
   // What its own cause holds of the critical path, where a gain can also come from moving others.
   Nanos on_path = longest_time;
+
+  // False where the remedy does more than the rule's fix from outside, if it has one.
+  bool is_imitable = true;
 };
 
 // It becomes a finding if replay shows that its fix is worth making. If not, the rule's text

@@ -14,24 +14,29 @@ function(add_agent_part name)
     warpwise_cuda_headers Boost::headers fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
-# add_agent_library(NAME FOLDER PART): FOLDER holds its entry points and the list of its exports.
+function(install_agent_library name)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwise INSTALL_RPATH "")
+  install(TARGETS ${name} DESTINATION lib/warpwise)
+endfunction()
+
+# add_agent_library(NAME FOLDER PART): FOLDER holds the list of its exports.
 function(add_agent_library name folder part)
-  add_library(${name} MODULE ${folder}/entry_points.cpp)
+  add_library(${name} MODULE)
   target_link_libraries(${name} PRIVATE warpwise_agent_base ${part})
   # The target may bring any C++ runtime, or none, and may try to unload us while our threads run.
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc
     LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpwise INSTALL_RPATH "")
-  install(TARGETS ${name} DESTINATION lib/warpwise)
+  install_agent_library(${name})
 endfunction()
 
 add_agent_part(warpwise_agent_base driver.cpp guest.cpp nvtx_hooks.cpp spool_writer.cpp)
 
 add_agent_part(warpwise_agent_trace
   trace/activity_decoder.cpp trace/activity_tracer.cpp trace/api_catalog.cpp trace/call_effects.cpp
-  trace/call_origin.cpp trace/call_tracer.cpp trace/cupti.cpp trace/failure_facts.cpp
+  trace/call_origin.cpp trace/call_tracer.cpp trace/cupti.cpp trace/entry_points.cpp
+  trace/failure_facts.cpp
   trace/gpu_facts.cpp trace/nvtx_tracer.cpp trace/openacc_tracer.cpp trace/python_line.cpp
   trace/stack_cache.cpp ../binary/cubin.cpp)
 target_include_directories(warpwise_agent_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -39,10 +44,19 @@ add_agent_library(warpwise-agent trace warpwise_agent_trace)
 
 pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
 add_agent_part(warpwise_agent_layer
+  fixes/deferred_waits.cpp fixes/fix.cpp fixes/graph_cache.cpp fixes/graphs.cpp fixes/operation.cpp
+  fixes/pinned.cpp fixes/pool.cpp fixes/registered_buffers.cpp fixes/skip_sync.cpp
+  fixes/staging.cpp fixes/streams.cpp
   interpose/call_data.cpp interpose/exports.cpp interpose/hook.cpp interpose/layer.cpp
-  measure/call_checker.cpp measure/finish_lines.cpp measure/gpu_timer.cpp measure/range_timer.cpp
-  measure/readback_digest.cpp measure/span_timer.cpp)
+  measure/call_checker.cpp measure/entry_points.cpp measure/finish_lines.cpp measure/gpu_timer.cpp
+  measure/range_timer.cpp measure/readback_digest.cpp measure/span_timer.cpp)
 target_include_directories(warpwise_agent_layer SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 # Its dlsym must end in a jump, in every kind of build.
 set_source_files_properties(interpose/exports.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 add_agent_library(warpwise-layer measure warpwise_agent_layer)
+
+add_library(warpwise-frees MODULE fixes/frees.cpp)
+target_link_libraries(warpwise-frees PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(warpwise-frees PRIVATE LINKER:--as-needed)
+target_compile_options(warpwise-frees PRIVATE -fno-exceptions -fno-threadsafe-statics)
+install_agent_library(warpwise-frees)

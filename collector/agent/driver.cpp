@@ -25,4 +25,12 @@ bool is_capturing(CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+CurrentContext::CurrentContext(CUcontext context)
+    : pushed_(context != current_context() && driver().push_context(context) == CUDA_SUCCESS) {}
+
+CurrentContext::~CurrentContext() {
+  CUcontext popped = nullptr;
+  if (pushed_) driver().pop_context(&popped);
+}
+
 }  // namespace warpwise::agent

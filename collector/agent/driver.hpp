@@ -52,6 +52,19 @@ struct Driver {
   WARPWISE_IMPORT(query_event, cuEventQuery);
   WARPWISE_IMPORT(sync_event, cuEventSynchronize);
   WARPWISE_IMPORT(elapsed_time, cuEventElapsedTime);
+  WARPWISE_IMPORT(function_of_kernel, cuKernelGetFunction);
+  WARPWISE_IMPORT(create_graph, cuGraphCreate);
+  WARPWISE_IMPORT(destroy_graph, cuGraphDestroy);
+  WARPWISE_IMPORT(add_kernel_node, cuGraphAddKernelNode_v2);
+  WARPWISE_IMPORT(add_memset_node, cuGraphAddMemsetNode);
+  WARPWISE_IMPORT(add_copy_node, cuGraphAddMemcpyNode);
+  WARPWISE_IMPORT(instantiate, cuGraphInstantiateWithFlags);
+  WARPWISE_IMPORT(update_kernel_node, cuGraphExecKernelNodeSetParams_v2);
+  WARPWISE_IMPORT(destroy_executable, cuGraphExecDestroy);
+  WARPWISE_IMPORT(allocate_pinned, cuMemHostAlloc);
+  WARPWISE_IMPORT(free_pinned, cuMemFreeHost);
+  WARPWISE_IMPORT(pin, cuMemHostRegister_v2);
+  WARPWISE_IMPORT(unpin, cuMemHostUnregister);
 
   // From CUDA 12.3 and 12.4, so older headers do not declare them.
   using GetName = CUresult (*)(const char**, void*);
@@ -76,5 +89,23 @@ std::string device_uuid(CUdevice device);
 
 // `stream` must not be null, whose meaning depends on the caller.
 bool is_capturing(CUstream stream);
+
+inline CUcontext current_context() {
+  CUcontext context = nullptr;
+  driver().current_context(&context);
+  return context;
+}
+
+// Makes a context the current one for a while.
+class CurrentContext {
+ public:
+  explicit CurrentContext(CUcontext context);
+  ~CurrentContext();
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+
+ private:
+  bool pushed_;
+};
 
 }  // namespace warpwise::agent

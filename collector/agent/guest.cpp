@@ -49,7 +49,7 @@ Dlsym system_dlsym() {
   return found;
 }
 
-void repeat_in_background(std::chrono::milliseconds period, std::function<void()> task) {
+void repeat_in_background(std::chrono::microseconds period, std::function<void()> task) {
   const SignalsBlocked inherited_by_the_thread;
   std::thread([period, task = std::move(task)] {
     pthread_setname_np(pthread_self(), "warpwise");

@@ -36,7 +36,7 @@ using Dlsym = void* (*)(void*, const char*) noexcept;
 Dlsym system_dlsym();
 
 // Runs the task for the rest of the process, on a thread that takes none of the target's signals.
-void repeat_in_background(std::chrono::milliseconds period, std::function<void()> task);
+void repeat_in_background(std::chrono::microseconds period, std::function<void()> task);
 
 // The calling thread's State. Unlike a thread_local object, it is still there when a static or
 // thread-local destructor of the target calls CUDA, and it starts afresh after a fork.

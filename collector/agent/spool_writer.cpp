@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-const char* const folder = setting_at_load(spool::folder_variable);
+const char* const folder = setting_at_load(spool_variable);
 
 }  // namespace
 

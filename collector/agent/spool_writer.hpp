@@ -8,6 +8,9 @@
 
 namespace warpwise::agent {
 
+// Names the folder of the spools. Each library defines its own, so that both can be in one process.
+extern const char* const spool_variable;
+
 // False when the agent was loaded by something other than Warpwise.
 bool spool_wanted();
 

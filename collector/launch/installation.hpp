@@ -23,4 +23,8 @@ inline std::filesystem::path layer_library() {
   return recording_part("lib/warpwise/libwarpwise-layer.so");
 }
 
+inline std::filesystem::path frees_library() {
+  return recording_part("lib/warpwise/libwarpwise-frees.so");
+}
+
 }  // namespace warpwise

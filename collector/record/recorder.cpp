@@ -29,7 +29,7 @@ void inject_agent(Launch& launch, const fs::path& spool_folder) {
   launch.environment["NVTX_INJECTION64_PATH"] = agent;
   launch.environment["ACC_PROFLIB"] =
       other_tools ? fmt::format("{};{}", other_tools, agent) : agent;
-  launch.environment[spool::folder_variable] = spool_folder;
+  launch.environment[spool::agent_folder_variable] = spool_folder;
   launch.environment[spool::cupti_variable] = cupti_candidates(launch.command.front());
 }
 

@@ -1,6 +1,8 @@
 #include "collector/rerun/plan.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -144,7 +146,7 @@ class VariantReader {
 
   void add(const toml::node& node, const std::string& default_name) {
     const TomlTable table(node, {"name", "description", "args", "env", "build", "command", "sweep",
-                                 "parent", "rules", "own_remedy", "sources"});
+                                 "parent", "rules", "own_remedy", "sources", "fixes"});
     VariantPlan pattern = read_pattern(table);
     if (pattern.name.empty() && table.entries("sweep").empty()) pattern.name = default_name;
     for (VariantPlan& variant : sweep(pattern, table)) {
@@ -191,6 +193,14 @@ class VariantReader {
       }
     }
     variant.has_own_remedy = table.flag("own_remedy");
+    for (const toml::node* fix : items_of(table.find("fixes"))) {
+      const std::string names = word_of(*fix);
+      try {
+        variant.fixes.merge(parse_fixes(names));
+      } catch (const std::runtime_error& error) {
+        reject(fix->source(), error.what());
+      }
+    }
     for (const toml::node* source : items_of(table.find("sources"))) {
       const fs::path path = folder_ / word_of(*source);
       if (!fs::is_regular_file(path) || fs::file_size(path) > largest_file) {
@@ -207,6 +217,32 @@ class VariantReader {
 };
 
 }  // namespace
+
+VariantPlan with_fixes(const VariantPlan& baseline, const FixSet& fixes) {
+  VariantPlan variant;
+  variant.name = name_of(fixes);
+  variant.command = baseline.command;
+  variant.environment = baseline.environment;
+  variant.build = baseline.build;
+  variant.fixes = fixes;
+  return variant;
+}
+
+FixSet parse_fixes(std::string_view names) {
+  std::vector<std::string> words;
+  boost::split(words, names, boost::is_any_of(",+"));
+  FixSet fixes;
+  for (std::string& word : words) {
+    boost::trim(word);
+    const auto* fix = std::ranges::find(all_fixes, word, label<BinaryFix>);
+    if (fix == all_fixes.end()) {
+      throw std::runtime_error(fmt::format("\"{}\" is not a fix; these are: {}", word,
+                                           fmt::join(Labels<BinaryFix>::texts, ", ")));
+    }
+    fixes.insert(*fix);
+  }
+  return fixes;
+}
 
 Plan read_plan(const fs::path& file, const std::vector<std::string>& command,
                const std::vector<std::string>& known_rules) {

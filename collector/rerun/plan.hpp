@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "collector/store/binary_fix.hpp"
+
 namespace warpwise {
 
 using Seconds = std::chrono::duration<double>;
@@ -22,6 +24,7 @@ struct VariantPlan {
   std::vector<std::string> rules;
   bool has_own_remedy = false;  // It removes them in another way than the advice says.
   std::vector<std::pair<std::string, std::string>> sources;  // Paths as written, and their text.
+  FixSet fixes = {};
 };
 
 enum class Encoding { text, bytes, float32, float64 };
@@ -58,6 +61,12 @@ struct Plan {
   DeclaredResults results;
   std::vector<VariantPlan> variants;  // The baseline first.
 };
+
+// The baseline with those fixes, under their name.
+VariantPlan with_fixes(const VariantPlan& baseline, const FixSet& fixes);
+
+// From names that are joined by commas or plus signs. Throws if one is not a fix.
+FixSet parse_fixes(std::string_view names);
 
 // `command`, unless empty, replaces the file's. Throws with the file and line of a mistake.
 Plan read_plan(const std::filesystem::path& file, const std::vector<std::string>& command,

@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <sstream>
@@ -44,6 +45,9 @@ toml::table table_of(const VariantPlan& variant) {
   put(table, "build", variant.build);
   put(table, "rules", variant.rules);
   if (variant.has_own_remedy) table.insert("own_remedy", true);
+  std::vector<std::string_view> fixes;
+  std::ranges::transform(variant.fixes, std::back_inserter(fixes), label<BinaryFix>);
+  put(table, "fixes", fixes);
   std::vector<std::string> sources;
   sources.reserve(variant.sources.size());
   for (const auto& [path, text] : variant.sources) sources.push_back(path);

@@ -6,6 +6,7 @@
 
 #include "collector/launch/mapped_file.hpp"
 #include "collector/rerun/difference.hpp"
+#include "collector/rerun/fix_obstacles.hpp"
 
 namespace warpwise {
 namespace fs = std::filesystem;
@@ -73,9 +74,7 @@ Judgement OutputCheck::after_run(const fs::path& folder, const fs::path& standar
 
 ReadbackCoverage::ReadbackCoverage(const Trace& trace)
     : has_copy_records_(was_collected(trace, RecordKind::copies)),
-      uses_managed_memory_(!trace.all<Migration>().empty() ||
-                           std::ranges::count(trace.all<Allocation>(), MemoryKind::managed,
-                                              &Allocation::memory) > 0) {
+      uses_managed_memory_(uses_managed_memory(trace)) {
   for (const Copy& copy : trace.all<Copy>()) {
     if (copy.direction == Direction::to_host) bytes_ += static_cast<std::uint64_t>(copy.bytes);
   }

@@ -9,16 +9,20 @@
 
 #include "collector/binary/cubin.hpp"
 #include "collector/spool/digest.hpp"
+#include "collector/store/binary_fix.hpp"
 #include "collector/store/demands.hpp"
 #include "collector/store/device_limits.hpp"
 #include "collector/store/kinds.hpp"
 
 namespace warpwise::spool {
 
-inline constexpr const char* folder_variable = "WARPWISE_SPOOL";
+inline constexpr const char* agent_folder_variable = "WARPWISE_SPOOL";
+inline constexpr const char* layer_folder_variable = "WARPWISE_LAYER_SPOOL";
 inline constexpr const char* cupti_variable = "WARPWISE_CUPTI";
 inline constexpr const char* range_variable = "WARPWISE_TIMED_RANGE";
 inline constexpr const char* digest_variable = "WARPWISE_DIGEST";
+inline constexpr const char* census_variable = "WARPWISE_CENSUS";
+inline constexpr const char* fixes_variable = "WARPWISE_FIXES";  // As name_of gives them.
 
 using Time = std::int64_t;
 
@@ -248,7 +252,7 @@ struct RangeEnd {
   TextId domain;
 };
 
-// The rest comes from the layer, in runs that are not traced.
+// The rest comes from the layer.
 
 // Part of what is timed. Windows may overlap.
 struct Window {
@@ -262,11 +266,22 @@ struct FailedCall {  // Tail: the error.
 
 struct UsedGpu {};  // Tail: its UUID.
 
-using Records =
-    std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice, Loss,
-               ThreadName, Stack, Call, Device, Context, Stream, RequestedStream, StreamName,
-               Function, Kernel, Copy, Memset, Migration, Allocation, Sync, ModuleLoad, KernelCode,
-               Failure, RangeStart, RangeEnd, Window, FailedCall, UsedGpu, Digest>;
+// The GPU work that has passed through the layer, outside graphs.
+struct Census {
+  std::int64_t launches;
+  std::int64_t transfers;  // Copies and memsets.
+};
+
+struct FixEffect {  // Tail: a sentence on why it left calls alone, or nothing.
+  std::int64_t changed_calls;
+  BinaryFix fix;
+};
+
+using Records = std::tuple<Text, ProcessStart, ProcessEnd, Setting, Attached, Collecting, Notice,
+                           Loss, ThreadName, Stack, Call, Device, Context, Stream, RequestedStream,
+                           StreamName, Function, Kernel, Copy, Memset, Migration, Allocation, Sync,
+                           ModuleLoad, KernelCode, Failure, RangeStart, RangeEnd, Window,
+                           FailedCall, UsedGpu, Digest, Census, FixEffect>;
 
 template <class Record, std::uint32_t index = 0>
 consteval std::uint32_t type_of() {

@@ -1,6 +1,7 @@
 // The tables that belong to a file as a whole. resources/schema.sql documents the fields.
 #pragma once
 
+#include "collector/store/binary_fix.hpp"
 #include "collector/store/trace.hpp"
 
 namespace warpwise {
@@ -34,6 +35,13 @@ struct VariantRule {
   bool by_remedy = true;
 };
 
+struct VariantFix {
+  Id<Variant> variant;
+  BinaryFix fix{};
+  std::int64_t changed_calls = 0;
+  std::string note;
+};
+
 struct VariantSource {
   Id<Variant> variant;
   std::string path;
@@ -48,7 +56,8 @@ struct Timing {
   bool throttled = false;
 };
 
-using ExperimentRows = RowTypes<Experiment, Variant, VariantRule, VariantSource, Timing>;
+using ExperimentRows =
+    RowTypes<Experiment, Variant, VariantRule, VariantFix, VariantSource, Timing>;
 using Experiments = Tables<ExperimentRows>;
 
 }  // namespace warpwise

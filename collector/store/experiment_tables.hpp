@@ -46,6 +46,14 @@ struct Table<VariantRule> {
 };
 
 template <>
+struct Table<VariantFix> {
+  static constexpr const char* name = "variant_fix";
+  static constexpr std::tuple columns{
+      Column{"variant_id", &VariantFix::variant}, Column{"fix", &VariantFix::fix},
+      Column{"changed_calls", &VariantFix::changed_calls}, Column{"note", &VariantFix::note}};
+};
+
+template <>
 struct Table<VariantSource> {
   static constexpr const char* name = "variant_source";
   static constexpr std::tuple columns{Column{"variant_id", &VariantSource::variant},

@@ -110,7 +110,7 @@ TraceWriter::TraceWriter(const std::filesystem::path& destination, IfExists if_e
                     "user_version = {}; {}",
                     application_id, format_version, resource("schema.sql")));
     state_->insert_labels<StreamKind, MemoryKind, Direction, SyncKind, RangeKind, FailureKind,
-                          RecordKind, Probe, VariantState, Results>();
+                          RecordKind, Probe, VariantState, Results, BinaryFix>();
   });
 }
 

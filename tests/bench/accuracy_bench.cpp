@@ -3,14 +3,12 @@
 // Experiments that FOLDER lacks are measured into it, so scoring again needs no GPU.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <toml++/toml.h>
 
 #include <cmath>
 #include <set>
-#include <sstream>
 
 #include "analysis/model/quantile.hpp"
-#include "tests/support/programs.hpp"
+#include "tests/bench/pair_list.hpp"
 
 namespace warpwise::test {
 namespace {
@@ -18,36 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-struct Pair {
-  std::string name;
-  const toml::table& table;
-
-  std::string text(const char* key, const std::string& otherwise = {}) const {
-    return table[key].value_or(otherwise);
-  }
-};
-
-Command words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
-Command command_of(const Pair& pair) {
-  Command command = words_of(pair.text("command"));
-  std::string& program = command.front();
-  if (program.ends_with(".py")) {
-    program = source("tests/bench/pairs/" + program);
-    command.insert(command.begin(), "python3");
-  } else {
-    const fs::path workload = built("libexec/warpwise/" + program);
-    program = fs::exists(workload) ? workload : built("tests/" + program);
-  }
-  return command;
-}
-
 // JSON's lists of strings are TOML's too.
 void measure(const Pair& pair, const fs::path& file) {
-  const Command command = command_of(pair);
+  const Command command = pair.command();
   const Sandbox sandbox;
   write_file(sandbox / (pair.name + ".toml"),
              fmt::format(R"(command = {}
@@ -56,9 +27,9 @@ void measure(const Pair& pair, const fs::path& file) {
                 check = {{stdout = true, tolerance = 1e-4}}
                 baseline = {{name = "slow", args = {}}}
                 variant = [{{name = "fixed", args = {}, rules = {}}}])",
-                         json(command).dump(), json(words_of(pair.text("slow"))).dump(),
-                         json(words_of(pair.text("fixed", "--fixed"))).dump(),
-                         json(words_of(pair.text("remedies", pair.text("cause")))).dump()));
+                         json(command).dump(), json(pair.words("slow")).dump(),
+                         json(pair.words("fixed", "--fixed")).dump(),
+                         json(pair.words("remedies", pair.text("cause"))).dump()));
   const Finished tried =
       sandbox.warpwise({"try", "--variants", pair.name + ".toml", "--anonymous", "-o", file});
   if (!tried.status.succeeded()) fmt::print(stderr, "{}{}", tried.out, tried.err);

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "tests/doubles/fake.hpp"
@@ -103,6 +104,26 @@ CUresult traced(Api api, CUresult result = CUDA_SUCCESS) {
 
 }  // namespace
 
+// In a trace, every kernel takes a microsecond at the moment it is launched.
+void fake::trace_kernel(const Kernel& launched, std::uint32_t correlation, std::uint32_t graph) {
+  static const int lose_every = setting("FAKE_LOSE_EVERY", 0);
+  static std::atomic<int> launches;
+  if (request_buffer == nullptr || (lose_every > 0 && ++launches % lose_every == 0)) return;
+  CUpti_ActivityKernel9 kernel{};
+  kernel.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  kernel.start = clock_now();
+  kernel.end = kernel.start + 1000;
+  kernel.contextId = 1;
+  kernel.streamId = 7;
+  kernel.gridX = static_cast<int>(launched.grid);
+  kernel.blockX = static_cast<int>(launched.block);
+  kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
+  kernel.correlationId = correlation;
+  kernel.graphId = graph;
+  kernel.name = reinterpret_cast<const char*>(launched.function);
+  add_record(kernel);
+}
+
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
@@ -126,29 +147,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   });
 }
 
-// The kernel "spin" keeps its stream busy for as many nanoseconds as its parameter says. In a
-// trace, every kernel takes a microsecond at the moment it is launched.
 CUresult cuLaunchKernel(CUfunction function, unsigned grid, unsigned, unsigned, unsigned block,
                         unsigned, unsigned, unsigned, CUstream stream, void** parameters, void**) {
   return traced(launch, {function, {{grid, 1, 1, block, 1, 1, 0}}}, [&](std::uint32_t correlation) {
     if (block > 1024) return CUDA_ERROR_INVALID_VALUE;
-    if (parameters != nullptr) occupy(stream, *static_cast<std::int64_t*>(parameters[0]));
-    static const int lose_every = setting("FAKE_LOSE_EVERY", 0);
-    static std::atomic<int> launches;
-    if (request_buffer == nullptr || (lose_every > 0 && ++launches % lose_every == 0))
-      return CUDA_SUCCESS;
-    CUpti_ActivityKernel9 kernel{};
-    kernel.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-    kernel.start = clock_now();
-    kernel.end = kernel.start + 1000;
-    kernel.contextId = 1;
-    kernel.streamId = 7;
-    kernel.gridX = static_cast<int>(grid);
-    kernel.blockX = static_cast<int>(block);
-    kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
-    kernel.correlationId = correlation;
-    kernel.name = reinterpret_cast<const char*>(function);
-    add_record(kernel);
+    static const std::chrono::microseconds cost(setting("FAKE_LAUNCH_US", 0));
+    std::this_thread::sleep_for(cost);
+    Kernel(function, grid, block, parameters).run(stream, correlation, 0);
     return CUDA_SUCCESS;
   });
 }
@@ -170,19 +175,19 @@ CUresult cuModuleLoadData(CUmodule*, const void*) {
   return traced(load_module);
 }
 CUresult cuMemAlloc_v2(CUdeviceptr* memory, std::size_t bytes) {
-  return traced(allocate, {nullptr, {.bytes = bytes}}, [&](std::uint32_t) {
-    if (bytes > 1 << 30) return CUDA_ERROR_OUT_OF_MEMORY;
-    return answer(memory, reinterpret_cast<CUdeviceptr>(std::malloc(bytes)), CUDA_SUCCESS);
-  });
+  return traced(allocate, {nullptr, {.bytes = bytes}},
+                [&](std::uint32_t) { return allocate_on_device(memory, bytes); });
 }
 CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, std::size_t bytes) {
+  const CUresult status = copy_to_host(to, from, bytes, nullptr);
   await(nullptr);
-  std::memcpy(to, reinterpret_cast<void*>(from), bytes);
-  return traced(copy_back);
+  return traced(copy_back, status);
 }
 CUresult cuCtxSynchronize() {
-  await_all();
-  return traced(synchronize);
+  return traced(synchronize, {}, [](std::uint32_t) {
+    await_all();
+    return CUDA_SUCCESS;
+  });
 }
 CUresult cuCtxSetCurrent(CUcontext) {
   return traced(set_current);
@@ -196,9 +201,6 @@ CUresult cuDeviceGetCount(int* count) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
   return answer(value, attribute == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0,
                 CUDA_SUCCESS);
-}
-CUresult cuDeviceTotalMem_v2(std::size_t* bytes, CUdevice) {
-  return answer(bytes, 0, CUDA_SUCCESS);
 }
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
   return answer(uuid, CUuuid{{1}}, CUDA_SUCCESS);

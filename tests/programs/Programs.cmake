@@ -1,5 +1,6 @@
 # The programs that tests and benchmarks record.
-add_library(fake-driver SHARED doubles/fake_driver.cpp doubles/fake_streams.cpp)
+add_library(fake-driver SHARED
+  doubles/fake_driver.cpp doubles/fake_kernels.cpp doubles/fake_memory.cpp doubles/fake_streams.cpp)
 target_link_options(fake-driver PRIVATE LINKER:-Bsymbolic)
 target_link_libraries(fake-driver PRIVATE warpwise_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(fake-driver PROPERTIES
@@ -11,16 +12,16 @@ set_target_properties(fake-nvml PROPERTIES
   OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
 
 # It links the fake only for its name and symbols; the loader decides which driver it gets.
-add_executable(driver-client programs/driver_client.cpp)
+function(add_driver_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE
+    fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+endfunction()
+add_driver_program(driver-client programs/driver_client.cpp)
 target_compile_options(driver-client PRIVATE -g)
-target_link_libraries(driver-client PRIVATE
-  fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(driver-client PROPERTIES SKIP_BUILD_RPATH ON)
-
-add_executable(timed-client programs/timed_client.cpp)
-target_link_libraries(timed-client PRIVATE
-  fake-driver warpwise_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(timed-client PROPERTIES SKIP_BUILD_RPATH ON)
+add_driver_program(timed-client programs/timed_client.cpp)
+add_driver_program(fix-client programs/fix_client.cpp programs/random_program.cpp)
 
 add_library(own-preload MODULE programs/own_preload.cpp)
 
@@ -36,6 +37,7 @@ add_cuda_program(doomed-launches programs/doomed_launches.cu Static)
 add_cuda_program(result-paths programs/result_paths.cu Static)
 add_cuda_program(steady-work bench/steady_work.cu Static)
 add_cuda_program(tiny-launches bench/tiny_launches.cu Static)
+add_driver_program(layer-bench bench/layer_bench.cpp)
 
 find_program(WARPWISE_GFORTRAN gfortran)
 find_program(WARPWISE_NVPTX_OFFLOAD nvptx-none-as)
@@ -55,6 +57,9 @@ function(add_openacc_program name source)
   add_custom_target(${name}-program ALL DEPENDS ${name})
 endfunction()
 add_openacc_program(openacc-loop programs/openacc_loop.f90)
+
+add_cuda_program(fixable-cuda bench/pairs/fixable.cu Shared)
+target_link_libraries(fixable-cuda PRIVATE workload-common)
 
 foreach(set known fresh)
   add_cuda_program(${set}-cuda bench/pairs/${set}.cu Static)

@@ -8,11 +8,6 @@
 namespace warpwise::agent {
 namespace {
 
-Hook hook_for_export(const char* symbol) {
-  void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  return hook_for_symbol(symbol, library != nullptr ? system_dlsym()(library, symbol) : nullptr);
-}
-
 void* hooked_dlsym(void* library, const char* symbol) noexcept {
   void* const real = system_dlsym()(library, symbol);
   return real != nullptr ? stand_in(hook_for_symbol(symbol, real)) : nullptr;
@@ -40,7 +35,7 @@ extern "C" void* dlsym(void* library, const char* symbol) noexcept {
 #define EXPORT(symbol)                                                                          \
   extern "C" int symbol(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, \
                         Word j, Word k) {                                                       \
-    static const Hook hook = hook_for_export(#symbol);                                          \
+    static const Hook hook = hook_in_driver(#symbol);                                           \
     return dispatch(hook, {a, b, c, d, e, f, g, h, i, j, k});                                   \
   }
 #define API(name, version, role) EXPORT(name##version)

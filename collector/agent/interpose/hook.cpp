@@ -1,5 +1,7 @@
 #include "collector/agent/interpose/hook.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <atomic>
 #include <tuple>
@@ -10,20 +12,15 @@
 namespace warpwise::agent {
 namespace {
 
-struct Entry {
-  DriverApi api;
-  std::string_view symbol;
-};
-
-constexpr Entry entries[] = {
-#define API(name, version, role) {{#name, CallRole::role, no_stream}, #name #version},
+constexpr DriverApi apis[] = {
+#define API(name, version, role) {#name, #name #version, CallRole::role, no_stream},
 #define STREAM_API(name, version, per_thread, role, stream) \
-  {{#name, CallRole::role, stream}, #name #version},
+  {#name, #name #version, CallRole::role, stream},
 #include "collector/agent/interpose/apis.inc"
 };
 
 // Room for each function in both of its forms, at two addresses.
-constexpr std::size_t most_hooks = 4 * std::size(entries);
+constexpr std::size_t most_hooks = 4 * std::size(apis);
 
 // No lock, which a fork could leave held. Two threads may fill two slots with the same hook.
 struct Slot {
@@ -44,11 +41,11 @@ constexpr std::array<DriverFunction, most_hooks> make_stand_ins(std::index_seque
 }
 constexpr auto stand_ins = make_stand_ins(std::make_index_sequence<most_hooks>());
 
-template <class Key>
-Hook find_hook(std::string_view wanted, Key key, void* real, bool per_thread_default) {
-  const Entry* entry = std::ranges::find(entries, wanted, key);
-  return {entry != std::end(entries) ? &entry->api : nullptr,
-          reinterpret_cast<DriverFunction>(real), per_thread_default};
+Hook find_hook(std::string_view wanted, std::string_view DriverApi::*key, void* real,
+               bool per_thread_default) {
+  const DriverApi* api = std::ranges::find(apis, wanted, key);
+  return {api != std::end(apis) ? api : nullptr, reinterpret_cast<DriverFunction>(real),
+          per_thread_default};
 }
 
 // The runtime, static too, gets every other function of the driver from this one.
@@ -58,10 +55,13 @@ int look_up(const Hook& hook, const Arguments& arguments) {
   auto* function = reinterpret_cast<void**>(arguments[1]);
   if (status != CUDA_SUCCESS || name == nullptr || function == nullptr || *function == nullptr)
     return status;
-  const Hook found = find_hook(
-      name, [](const Entry& entry) { return entry.api.name; }, *function,
-      (arguments[3] & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
-  if (found.api != nullptr) *function = stand_in(found);
+  Hook found = find_hook(name, &DriverApi::name, *function,
+                         (arguments[3] & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
+  if (found.api == nullptr) return status;
+  // Only the version tells whether it takes a context.
+  if (found.api->role == CallRole::sync_context && static_cast<int>(arguments[2]) >= 13000)
+    found = hook_for_symbol("cuCtxSynchronize_v2", *function);
+  *function = stand_in(found);
   return status;
 }
 
@@ -70,13 +70,18 @@ int look_up(const Hook& hook, const Arguments& arguments) {
 Hook hook_for_symbol(std::string_view symbol, void* real) {
   const bool per_thread_default = symbol.ends_with("_ptsz") || symbol.ends_with("_ptds");
   if (per_thread_default) symbol.remove_suffix(std::string_view("_ptsz").size());
-  return find_hook(symbol, &Entry::symbol, real, per_thread_default);
+  return find_hook(symbol, &DriverApi::symbol, real, per_thread_default);
+}
+
+Hook hook_in_driver(const char* symbol) {
+  void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  return hook_for_symbol(symbol, library != nullptr ? system_dlsym()(library, symbol) : nullptr);
 }
 
 void* stand_in(const Hook& hook) {
   for (std::size_t slot = 0; slot < most_hooks; ++slot) {
     const Hook& known = slots[slot].hook;
-    if (slots[slot].filled && known.real == hook.real && known.api->name == hook.api->name &&
+    if (slots[slot].filled && known.real == hook.real && known.api == hook.api &&
         known.per_thread_default == hook.per_thread_default) {
       return reinterpret_cast<void*>(stand_ins[slot]);
     }

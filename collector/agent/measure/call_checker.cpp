@@ -6,7 +6,7 @@
 
 namespace warpwise::agent {
 
-CUresult CallChecker::intercept(DriverCall& call) noexcept {
+CUresult CallChecker::intercept(const DriverCall& call) noexcept {
   const CUresult status = call.proceed();
   // "Not ready" answers a query, and static destructors often run after the driver has gone.
   if (status == CUDA_SUCCESS || status == CUDA_ERROR_NOT_READY ||

@@ -11,7 +11,7 @@ namespace warpwise::agent {
 // Reports each kind of failed call once. A program that ignores errors can look very fast.
 class CallChecker final : public Unit {
  public:
-  CUresult intercept(DriverCall& call) noexcept override;
+  CUresult intercept(const DriverCall& call) noexcept override;
 
  private:
   std::mutex mutex_;

@@ -5,27 +5,36 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "collector/agent/fixes/fix.hpp"
 #include "collector/agent/measure/call_checker.hpp"
 #include "collector/agent/measure/range_timer.hpp"
 #include "collector/agent/measure/readback_digest.hpp"
 #include "collector/agent/measure/span_timer.hpp"
+#include "collector/agent/measure/work_census.hpp"
 
 namespace warpwise::agent {
 namespace {
 
 const char* const timed_range = setting_at_load(spool::range_variable);
 const bool wants_digest = setting_at_load(spool::digest_variable) != nullptr;
+const bool wants_census = setting_at_load(spool::census_variable) != nullptr;
+const char* const fixes = setting_at_load(spool::fixes_variable);
 
 }  // namespace
 
+const char* const spool_variable = spool::layer_folder_variable;
+
+// Checks see what the program sees, and timers what the GPU gets.
 Units make_units() {
   Units units;
   units.push_back(std::make_unique<CallChecker>());
-  if (wants_digest) {
-    units.push_back(std::make_unique<ReadbackDigest>());
+  if (wants_digest) units.push_back(std::make_unique<ReadbackDigest>());
+  if (fixes != nullptr) add_fixes(fixes, units);
+  if (wants_census) {
+    units.push_back(std::make_unique<WorkCensus>());
   } else if (timed_range != nullptr) {
     units.push_back(std::make_unique<RangeTimer>(timed_range));
-  } else {
+  } else if (!wants_digest) {
     units.push_back(std::make_unique<SpanTimer>());
   }
   return units;

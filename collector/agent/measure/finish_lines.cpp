@@ -29,9 +29,7 @@ void FinishLines::draw(const BusyStream& stream) {
   const CurrentContext entered(stream.context);
   ContextLines& lines = contexts_[stream.context];
   CUevent const event = take_event(lines);
-  // The legacy stream follows every thread's default stream.
-  if (driver().record_event(event, stream.is_reachable() ? stream.handle : CU_STREAM_LEGACY) ==
-      CUDA_SUCCESS) {
+  if (driver().record_event(event, stream.nearest_handle()) == CUDA_SUCCESS) {
     lines.pending.push_back({event, stream.since});
   }
   if (std::exchange(has_reader_, true)) return;

@@ -12,36 +12,9 @@ namespace {
 // A sync that takes longer than this had something to wait for.
 constexpr spool::Time longest_idle_sync = 200'000;
 
-CUcontext current_context() {
-  CUcontext context = nullptr;
-  driver().current_context(&context);
-  return context;
-}
-
-bool is_stream(const BusyStream& busy, CUcontext context, CUstream handle) {
-  return busy.handle == handle && busy.context == context && busy.is_reachable();
-}
-
 }  // namespace
 
-bool BusyStream::is_reachable() const {
-  return handle != nullptr && (handle != CU_STREAM_PER_THREAD || issuer == pthread_self());
-}
-
-bool BusyStream::is_running() const {
-  const CurrentContext entered(context);
-  return driver().query_stream(handle) == CUDA_ERROR_NOT_READY;
-}
-
-CurrentContext::CurrentContext(CUcontext context)
-    : pushed_(driver().push_context(context) == CUDA_SUCCESS) {}
-
-CurrentContext::~CurrentContext() {
-  CUcontext popped = nullptr;
-  if (pushed_) driver().pop_context(&popped);
-}
-
-CUresult GpuTimer::intercept(DriverCall& call) noexcept {
+CUresult GpuTimer::intercept(const DriverCall& call) noexcept {
   const CallRole role = call.role();
   const auto locked = [this](auto body) {
     shielded([&] {
@@ -54,8 +27,7 @@ CUresult GpuTimer::intercept(DriverCall& call) noexcept {
   // The lock alone matters: no question about a stream is under way once we have held it.
   if (role == CallRole::begin_capture) locked([] {});
 
-  const bool waits = call.is_blocking_copy() || role == CallRole::sync_context ||
-                     role == CallRole::sync_stream || role == CallRole::wait;
+  const bool waits = call.is_blocking_copy() || call.is_wait();
   if (!waits && !call.is_gpu_work()) return call.proceed();
 
   // A kernel starts when its launch returns, after any loading of its code.
@@ -73,11 +45,9 @@ CUresult GpuTimer::intercept(DriverCall& call) noexcept {
 }
 
 void GpuTimer::add_work(const DriverCall& call, spool::Time start, spool::Time end) {
-  CUcontext const context = current_context();
-  CUstream const handle = call.stream();
-  const auto known = std::ranges::find_if(
-      busy_, [&](const BusyStream& busy) { return is_stream(busy, context, handle); });
-  if (known == busy_.end() && contexts_.insert(context).second) {
+  const Queue queue = call.queue();
+  const auto known = std::find(busy_.begin(), busy_.end(), queue);
+  if (known == busy_.end() && contexts_.insert(queue.context).second) {
     CUdevice device = 0;
     driver().current_device(&device);
     thread_log().add(spool::UsedGpu{}, device_uuid(device));
@@ -85,7 +55,7 @@ void GpuTimer::add_work(const DriverCall& call, spool::Time start, spool::Time e
   const spool::Time since = window_of_work(start);
   if (since == 0) return;
   if (known == busy_.end()) {
-    busy_.push_back({context, handle, pthread_self(), since, end});
+    busy_.push_back({queue, pthread_self(), since, end});
   } else {
     known->last_issue = end;
   }
@@ -97,22 +67,22 @@ void GpuTimer::end_wait(const DriverCall& call, CUresult status, spool::Time sta
   if (busy_.empty()) return;
   saw_work(busy_.front().since, end);
   if (status != CUDA_SUCCESS) return;
-  CUcontext const context = current_context();
+  const Queue queue = call.queue();
+  const bool names_stream =
+      call.role() == CallRole::sync_stream || call.role() == CallRole::query_stream;
   std::erase_if(busy_, [&](const BusyStream& busy) {
     // What another thread issued during the wait may have come too late for it.
     const bool waited_for = busy.last_issue <= start || busy.issuer == pthread_self();
-    if (call.role() == CallRole::sync_context) return waited_for && busy.context == context;
-    if (call.role() == CallRole::sync_stream && is_stream(busy, context, call.stream())) {
-      return waited_for;
-    }
+    if (call.role() == CallRole::sync_context) return waited_for && busy.context == queue.context;
+    if (names_stream && busy == queue) return waited_for;
     // No other thread could find this one idle.
-    return is_stream(busy, context, CU_STREAM_PER_THREAD) && !Layer::is_capture_open() &&
+    return busy == Queue(queue.context, CU_STREAM_PER_THREAD) && !Layer::is_capture_open() &&
            !busy.is_running();
   });
 }
 
 void GpuTimer::let_go(CUstream handle) {
-  const auto busy = std::ranges::find(busy_, handle, &BusyStream::handle);
+  const auto busy = std::ranges::find(busy_, handle, &Queue::handle);
   if (handle == nullptr || busy == busy_.end()) return;
   if (!Layer::is_capture_open() && !busy->is_running()) {
     busy_.erase(busy);

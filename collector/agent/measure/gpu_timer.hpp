@@ -11,32 +11,15 @@
 namespace warpwise::agent {
 
 // A stream with work that nobody has seen finish.
-struct BusyStream {
-  CUcontext context;
-  CUstream handle;  // Null once it has been destroyed.
+struct BusyStream : Queue {
   pthread_t issuer;
   spool::Time since;  // When the timed window that the work belongs to began.
   spool::Time last_issue;
-
-  // A per-thread default stream answers only to its own thread.
-  bool is_reachable() const;
-  bool is_running() const;
-};
-
-class CurrentContext {
- public:
-  explicit CurrentContext(CUcontext context);
-  ~CurrentContext();
-  CurrentContext(const CurrentContext&) = delete;
-  CurrentContext& operator=(const CurrentContext&) = delete;
-
- private:
-  bool pushed_;
 };
 
 class GpuTimer : public Unit {
  public:
-  CUresult intercept(DriverCall& call) noexcept final;
+  CUresult intercept(const DriverCall& call) noexcept final;
 
  protected:
   // All of these are called with the mutex held.

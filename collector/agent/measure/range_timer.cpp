@@ -44,13 +44,27 @@ NvtxListener& RangeTimer::listener() {
 
 void RangeTimer::open(std::uint64_t id) {
   thread_log();  // A thread's first record is slow, and must not fall inside a window.
+  // What a fix has put off from before must not count as the range's.
+  if (open_count_++ == 0) {
+    Layer::current().for_each(&Unit::release_work);
+    if (has_untimed_work_.exchange(false)) Layer::current().for_each(&Unit::catch_up);
+  }
   const std::lock_guard lock(mutex_);
   open_ranges_.insert(id);
   if (window_start_ == 0) window_start_ = spool::now();
 }
 
+spool::Time RangeTimer::window_of_work(spool::Time) {
+  if (window_start_ == 0) has_untimed_work_.store(true, std::memory_order_relaxed);
+  return window_start_;
+}
+
 void RangeTimer::close(std::uint64_t id) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (!open_ranges_.contains(id)) return;
+  lock.unlock();
+  if (--open_count_ == 0) Layer::current().for_each(&Unit::release_work);
+  lock.lock();
   const spool::Time now = spool::now();
   const auto range = open_ranges_.find(id);
   if (range == open_ranges_.end()) return;

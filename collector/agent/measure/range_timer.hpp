@@ -19,7 +19,7 @@ class RangeTimer final : public GpuTimer {
  private:
   class Listener;
 
-  spool::Time window_of_work(spool::Time) override { return window_start_; }
+  spool::Time window_of_work(spool::Time) override;
   void saw_work(spool::Time since, spool::Time time) override;
   void losing_stream(BusyStream& stream) override;
   void settle() override;
@@ -28,6 +28,8 @@ class RangeTimer final : public GpuTimer {
 
   std::string_view name_;
   std::multiset<std::uint64_t> open_ranges_;
+  std::atomic<int> open_count_ = 0;  // Known without the mutex, which a fix's work needs.
+  std::atomic<bool> has_untimed_work_ = false;
   spool::Time window_start_ = 0;
   FinishLines finish_lines_;
 };

@@ -4,11 +4,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include <cstring>
 #include <optional>
 #include <utility>
 
-#include "collector/agent/driver.hpp"
 #include "collector/agent/interpose/call_data.hpp"
 #include "collector/agent/spool_writer.hpp"
 
@@ -27,7 +25,7 @@ class ReadbackDigest::Hash {
 ReadbackDigest::ReadbackDigest() = default;
 ReadbackDigest::~ReadbackDigest() = default;
 
-CUresult ReadbackDigest::intercept(DriverCall& call) noexcept {
+CUresult ReadbackDigest::intercept(const DriverCall& call) noexcept {
   const CUresult status = call.proceed();
   if (status == CUDA_SUCCESS) shielded([&] { observe(call); });
   return status;
@@ -38,10 +36,9 @@ void ReadbackDigest::observe(const DriverCall& call) {
   const std::lock_guard lock(mutex_);
   switch (call.role()) {
     case CallRole::allocate_pinned:
-      pinned_[*call.argument<Word*>(0)] = call.argument<Word>(1);
-      break;
-    case CallRole::pin: pinned_[call.argument<Word>(0)] = call.argument<Word>(1); break;
-    case CallRole::unpin: pinned_.erase(call.argument<Word>(0)); break;
+    case CallRole::pin: pinned_.add(*allocation_of(call), {}); break;
+    case CallRole::free_pinned:
+    case CallRole::unpin: pinned_.remove(call.argument<Word>(0)); break;
     case CallRole::map_pinned: ++digest_.host_pointers; break;
     default:
       if (call.is_launch() && digest_.host_pointers == 0 && may_pass_pinned_memory(call)) {
@@ -54,7 +51,7 @@ void ReadbackDigest::observe(const DriverCall& call) {
 void ReadbackDigest::add_copy(const DriverCall& call) {
   const std::optional<HostRegion> region = readback_of(call);
   if (!region || region->bytes() == 0 || call.is_captured()) return;
-  driver().sync_stream(call.stream());
+  if (!call.is_blocking_copy()) pass_down(own_calls().sync_stream, call.stream());
 
   Hash* thread = nullptr;
   {
@@ -77,18 +74,12 @@ void ReadbackDigest::add_copy(const DriverCall& call) {
 }
 
 // A kernel can write its results straight into pinned memory, with no copy to hash.
-bool ReadbackDigest::may_pass_pinned_memory(const DriverCall& launch) const {
+bool ReadbackDigest::may_pass_pinned_memory(const DriverCall& launch) {
   if (pinned_.empty()) return false;
-  const std::optional<std::string> parameters = parameters_of(launch);
-  if (!parameters) return true;
-  for (std::size_t at = 0; at + sizeof(Word) <= parameters->size(); at += sizeof(Word)) {
-    Word word = 0;
-    std::memcpy(&word, parameters->data() + at, sizeof word);
-    const auto above = pinned_.upper_bound(word);
-    if (above != pinned_.begin() && word - std::prev(above)->first < std::prev(above)->second)
-      return true;
-  }
-  return false;
+  const std::optional<KernelLaunch> kernel = kernel_launch_of(launch);
+  bool found = !kernel;
+  if (kernel) pinned_.for_each_named_in(kernel->parameters, [&](const auto&) { found = true; });
+  return found;
 }
 
 void ReadbackDigest::finish() {

@@ -3,7 +3,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <variant>
 
+#include "collector/agent/interpose/address_ranges.hpp"
 #include "collector/agent/interpose/layer.hpp"
 #include "collector/spool/digest.hpp"
 
@@ -16,7 +18,7 @@ class ReadbackDigest final : public Unit {
   ReadbackDigest();
   ~ReadbackDigest() override;
 
-  CUresult intercept(DriverCall& call) noexcept override;
+  CUresult intercept(const DriverCall& call) noexcept override;
   void finish() override;
 
  private:
@@ -24,12 +26,12 @@ class ReadbackDigest final : public Unit {
 
   void observe(const DriverCall& call);
   void add_copy(const DriverCall& call);
-  bool may_pass_pinned_memory(const DriverCall& launch) const;
+  bool may_pass_pinned_memory(const DriverCall& launch);
 
   std::mutex mutex_;
   spool::Digest digest_;
   std::map<pid_t, std::unique_ptr<Hash>> threads_;
-  std::map<Word, std::size_t> pinned_;  // Sizes by address.
+  AddressRanges<std::monostate> pinned_;
 };
 
 }  // namespace warpwise::agent

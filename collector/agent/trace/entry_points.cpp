@@ -10,6 +10,9 @@
 using namespace warpwise;
 using namespace warpwise::agent;
 
+const char* const warpwise::agent::spool_variable = spool::agent_folder_variable;
+
+#pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int InitializeInjection() {
   shielded([] {
@@ -32,3 +35,4 @@ extern "C" int InitializeInjectionNvtx2(NvtxExportTableGetter get_table) {
 extern "C" void acc_register_library(AccRegister register_callback, AccRegister, void*) {
   if (spool_wanted()) trace_openacc(register_callback);
 }
+#pragma GCC visibility pop

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <pthread.h>
+
+#include "collector/agent/driver.hpp"
+
+namespace warpwise::agent {
+
+// A stream, told apart from all others. The handle of a default stream alone does not do that.
+struct Queue {
+  CUcontext context;
+  CUstream handle;  // Null once it has been destroyed.
+  pthread_t thread;
+
+  Queue(CUcontext its_context, CUstream its_handle)
+      : context(its_context),
+        handle(its_handle),
+        thread(handle == CU_STREAM_PER_THREAD ? pthread_self() : pthread_t()) {}
+
+  bool is_legacy() const { return handle == CU_STREAM_LEGACY; }
+  bool is_default() const { return is_legacy() || handle == CU_STREAM_PER_THREAD; }
+
+  bool operator==(const Queue& other) const {
+    return handle == other.handle &&
+           (!is_default() || (context == other.context && thread == other.thread));
+  }
+
+  // Whether work in one may have to wait for earlier work in the other.
+  bool is_ordered_with(const Queue& other) const {
+    return *this == other || (context == other.context && (is_legacy() || other.is_legacy()));
+  }
+
+  // A per-thread default stream answers only to its own thread.
+  bool is_reachable() const {
+    return handle != nullptr && (handle != CU_STREAM_PER_THREAD || thread == pthread_self());
+  }
+
+  // The legacy stream follows every thread's default stream, so it can stand in for one.
+  CUstream nearest_handle() const { return is_reachable() ? handle : CU_STREAM_LEGACY; }
+
+  // Only of one that is reachable.
+  bool is_running() const {
+    const CurrentContext entered(context);
+    return driver().query_stream(handle) == CUDA_ERROR_NOT_READY;
+  }
+};
+
+}  // namespace warpwise::agent
