@@ -6,6 +6,7 @@ add_library(warpwise_ui STATIC ${signals}
   experiment/comparison_view.cpp experiment/experiment_view.cpp experiment/plans.cpp
   experiment/reruns.cpp experiment/variants_dialog.cpp
   findings/breakdown_view.cpp findings/finding_card.cpp findings/findings_panel.cpp
+  findings/remedy_rows.cpp
   start/record_dialog.cpp start/start_page.cpp
   tables/stats_page.cpp tables/table_model.cpp tables/table_view.cpp
   timeline/details_view.cpp timeline/lane_painter.cpp timeline/overview_strip.cpp timeline/scene.cpp

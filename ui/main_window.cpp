@@ -165,7 +165,10 @@ void MainWindow::record(const std::vector<std::string>& command) {
   if (reruns_.is_running())
     return show_error(this, "A rerun is under way.", "A recording now would disturb its times.");
   auto* dialog = new RecordDialog(this);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { document_.open(dialog->file()); });
+  connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    reruns_.agree(dialog->plan());
+    document_.open(dialog->file());
+  });
   dialog->open();
   if (!command.empty()) dialog->record(command);
 }

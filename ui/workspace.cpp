@@ -177,8 +177,13 @@ Offer Workspace::offer_for(const Finding& finding) {
   if (!reruns_.obstacle() || reruns_.is_running()) return {"Try this fix", {}, {}};
   const std::optional<Plan> plan = reference_plan(*document_.recording(), finding);
   if (reruns_.obstacle()->isEmpty()) {
-    if (!plan) return {"Try this fix\u2026", {}, [this, finding] { edit_variants(&finding); }};
-    return {"Try this fix", {}, [this, plan] { reruns_.start(*plan); }};
+    if (plan) return {"Try this fix", {}, [this, plan] { reruns_.start(*plan); }};
+    const std::optional<Plan> from_outside = plan_with_fixes(*document_.recording(), finding);
+    if (!from_outside)
+      return {"Try this fix\u2026", {}, [this, finding] { edit_variants(&finding); }};
+    return {reruns_.agreed_like(*from_outside) != nullptr ? "Try this fix" : "Try this fix\u2026",
+            "This runs the program many times, with no change to its source.",
+            [this, from_outside] { try_from_outside(*from_outside); }};
   }
   const Rerun* best = best_rerun(finding);
   if (best == nullptr) return {"Try this fix", "This needs an NVIDIA GPU and its driver.", {}};
@@ -189,6 +194,31 @@ Offer Workspace::offer_for(const Finding& finding) {
           }};
 }
 
+void Workspace::try_from_outside(Plan plan) {
+  plan.range = document_.focus().range.value_or("");
+  if (const Plan* agreed = reruns_.agreed_like(plan)) {
+    for (VariantPlan& variant : plan.variants)
+      variant.environment = agreed->variants.front().environment;
+    plan.results = agreed->results;
+    last_plans_file_ = document_.recording()->subject.file();
+    return reruns_.start(*(last_plan_ = plan));
+  }
+  open_dialog(plan);
+}
+
+VariantsDialog& Workspace::open_dialog(const Plan& plan) {
+  auto* dialog = new VariantsDialog(
+      this, plan,
+      reruns_.is_running() ? "Another rerun is under way." : reruns_.obstacle().value_or(""));
+  connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    last_plans_file_ = document_.recording()->subject.file();
+    reruns_.agree(dialog->plan());
+    reruns_.start(*(last_plan_ = dialog->plan()));
+  });
+  dialog->open();
+  return *dialog;
+}
+
 void Workspace::edit_variants(const Finding* finding) {
   const Recording& recording = *document_.recording();
   try {
@@ -196,15 +226,8 @@ void Workspace::edit_variants(const Finding* finding) {
                                                                            : stored_plan(recording);
     if (plan.range.empty()) plan.range = document_.focus().range.value_or("");
     const bool has_its_variant = finding != nullptr && !finding->reruns.empty();
-    auto* dialog = new VariantsDialog(
-        this, plan,
-        reruns_.is_running() ? "Another rerun is under way." : reruns_.obstacle().value_or(""));
-    if (finding != nullptr && !has_its_variant) dialog->add_variant("fixed", {finding->rule});
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-      last_plans_file_ = document_.recording()->subject.file();
-      reruns_.start(*(last_plan_ = dialog->plan()));
-    });
-    dialog->open();
+    VariantsDialog& dialog = open_dialog(plan);
+    if (finding != nullptr && !has_its_variant) dialog.add_variant("fixed", {finding->rule});
   } catch (const std::runtime_error& error) {
     show_error(this, "The experiment could not be read.", error.what());
   }

@@ -17,6 +17,7 @@ class ExperimentView;
 class FindingsPanel;
 class StatsPage;
 class TimelinePanel;
+class VariantsDialog;
 
 // All views of an open document, joined to each other.
 class Workspace : public QWidget {
@@ -40,6 +41,8 @@ class Workspace : public QWidget {
   void show_recording();
   void show_tables();
   Offer offer_for(const Finding& finding);
+  void try_from_outside(Plan plan);
+  VariantsDialog& open_dialog(const Plan& plan);
   void edit_variants(const Finding* finding);
 
   Document& document_;

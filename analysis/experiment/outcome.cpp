@@ -20,11 +20,18 @@ bool is_measured(const VariantOutcome& variant) {
   return variant.state == VariantState::measured && variant.times.size() > 0;
 }
 
-std::string describe(const VariantFix& fix, bool is_alone) {
-  return fmt::format(
-      "{} changed {}.{}{}", is_alone ? "It" : label(fix.fix),
-      fix.changed_calls > 0 ? count_of(fix.changed_calls, "call", "calls") : "no call",
-      fix.note.empty() ? "" : " ", fix.note);
+std::string describe(const std::vector<VariantFix>& fixes) {
+  const auto calls = [](const VariantFix& fix) {
+    return fix.changed_calls > 0 ? count_of(fix.changed_calls, "call", "calls") : "no call";
+  };
+  if (const VariantFix& only = fixes.front(); fixes.size() == 1)
+    return fmt::format("It changed {}.{}{}", calls(only), only.note.empty() ? "" : " ", only.note);
+  std::string text;
+  for (const VariantFix& fix : fixes) {
+    text += fmt::format("{}{} changed {}.", text.empty() ? "" : " ", label(fix.fix), calls(fix));
+    if (fix.changed_calls == 0 && !fix.note.empty()) text += ' ' + fix.note;
+  }
+  return text;
 }
 
 // A variant that is nothing but these fixes is then the baseline, whatever the clock says.
@@ -37,11 +44,8 @@ bool has_no_effect(const VariantOutcome& variant) {
 void judge(VariantOutcome& variant, const Outcome& outcome) {
   const VariantOutcome* baseline = outcome.baseline();
   if (!variant.reason.empty()) variant.notes.push_back(variant.reason);
-  if (variant.state == VariantState::measured && !variant.fixes.empty()) {
-    std::string& effects = variant.notes.emplace_back();
-    for (const VariantFix& fix : variant.fixes)
-      effects += (effects.empty() ? "" : " ") + describe(fix, variant.fixes.size() == 1);
-  }
+  if (variant.state == VariantState::measured && !variant.fixes.empty())
+    variant.notes.push_back(describe(variant.fixes));
   variant.verdict =
       variant.state == VariantState::skipped ? VariantVerdict::skipped : VariantVerdict::failed;
   if (&variant == baseline) {

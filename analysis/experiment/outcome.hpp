@@ -65,7 +65,8 @@ struct VariantOutcome : Variant {
 struct Outcome : Experiment {
   std::vector<VariantOutcome> variants;
   std::vector<std::string> notices;
-  std::map<BinaryFix, SourceEdit> edits = {};  // Of the fixes that ran; see with_predictions.
+  std::map<BinaryFix, SourceEdit> edits =
+      {};  // Of the fixes that changed calls; see with_predictions.
 
   // Null if no variant was measured.
   const VariantOutcome* baseline() const;

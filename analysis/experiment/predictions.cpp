@@ -46,11 +46,13 @@ Outcome with_predictions(const Subject& file, const Outcome& outcome) {
     const Scope scope = subject.scope(trace, {});
     Diagnosis diagnosis(scope);
     for (const auto& [variant, steps] : variants) {
-      const FixSet fixes = variant->fix_set();
-      for (const BinaryFix fix : fixes) predicted.edits.try_emplace(fix, diagnosis.edit_for(fix));
+      for (const VariantFix& fix : variant->fixes) {
+        if (fix.changed_calls > 0)
+          predicted.edits.try_emplace(fix.fix, diagnosis.edit_for(fix.fix));
+      }
 
       const std::optional<Speedup> step =
-          variant->is_only_fixes() ? diagnosis.predict(fixes)
+          variant->is_only_fixes() ? diagnosis.predict(variant->fix_set())
                                    : diagnosis.predict(steps.followed, steps.left_to_children);
       const double so_far = origin->speedup->expected;
       if (step) {

@@ -21,6 +21,10 @@ std::string format_interval(const Speedup& speedup) {
   return fmt::format("{} to {}", format_factor(speedup.low), format_factor(speedup.high));
 }
 
+bool is_left_out(const VariantOutcome& variant) {
+  return variant.is_only_fixes() && variant.state == VariantState::skipped;
+}
+
 void write_output(Page& page, const std::string& output) {
   std::vector<std::string> lines;
   std::istringstream text(output);
@@ -118,15 +122,22 @@ void write_outcome(Page& page, const Outcome& outcome) {
   if (!outcome.description.empty()) page.paragraph("", outcome.description);
   page.paragraph("", describe_method(outcome), Emphasis::faint);
   for (const std::string& notice : outcome.notices) page.paragraph("! ", notice, Emphasis::warning);
-  write_table(page.line(), table_of(outcome), 0);
+  // A note says why a fix was left out, which needs no empty row.
+  StatsTable table = table_of(outcome);
+  for (std::size_t row = table.rows.size(); row-- > 0;) {
+    if (is_left_out(outcome.variants[row]))
+      table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(row));
+  }
+  write_table(page.line(), table, 0);
 
   std::size_t width = 0;
   for (const VariantOutcome& variant : outcome.variants) {
-    if (!variant.description.empty()) width = std::max(width, text_width(variant.name));
+    if (!variant.description.empty() && !is_left_out(variant))
+      width = std::max(width, text_width(variant.name));
   }
   if (width > 0) page.line();
   for (const VariantOutcome& variant : outcome.variants) {
-    if (!variant.description.empty())
+    if (!variant.description.empty() && !is_left_out(variant))
       page.paragraph(fmt::format("{:<{}}  ", variant.name, width), variant.description,
                      Emphasis::faint);
   }

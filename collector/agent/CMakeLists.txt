@@ -46,7 +46,7 @@ pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
 add_agent_part(warpwise_agent_layer
   fixes/deferred_waits.cpp fixes/fix.cpp fixes/graph_cache.cpp fixes/graphs.cpp fixes/operation.cpp
   fixes/pinned.cpp fixes/pool.cpp fixes/registered_buffers.cpp fixes/skip_sync.cpp
-  fixes/staging.cpp fixes/streams.cpp
+  fixes/small_uploads.cpp fixes/staging.cpp fixes/streams.cpp
   interpose/call_data.cpp interpose/exports.cpp interpose/hook.cpp interpose/layer.cpp
   measure/call_checker.cpp measure/entry_points.cpp measure/finish_lines.cpp measure/gpu_timer.cpp
   measure/range_timer.cpp measure/readback_digest.cpp measure/span_timer.cpp)

@@ -53,6 +53,8 @@ struct Driver {
   WARPWISE_IMPORT(sync_event, cuEventSynchronize);
   WARPWISE_IMPORT(elapsed_time, cuEventElapsedTime);
   WARPWISE_IMPORT(function_of_kernel, cuKernelGetFunction);
+  WARPWISE_IMPORT(load_module, cuModuleLoadData);
+  WARPWISE_IMPORT(module_function, cuModuleGetFunction);
   WARPWISE_IMPORT(create_graph, cuGraphCreate);
   WARPWISE_IMPORT(destroy_graph, cuGraphDestroy);
   WARPWISE_IMPORT(add_kernel_node, cuGraphAddKernelNode_v2);

@@ -41,6 +41,8 @@ TEST_CASE("a fix changes the calls that it is for, and not the result", "[fixes]
           {"jobs", every_fix, BinaryFix::pool, 192},
           {"loop", "graphs", BinaryFix::graphs, 1000},
           {"counting-loop", "graphs", BinaryFix::graphs, 1000},
+          {"two-contexts", every_fix, BinaryFix::graphs, 500},
+          {"regions", "pool,skip-sync,graphs", BinaryFix::graphs, 300},
           {"waiting-loop", "skip-sync", BinaryFix::skip_sync, 400},
           {"waiting-loop", "skip-sync,graphs", BinaryFix::graphs, 300},
           {"waiting-threads", "skip-sync", BinaryFix::skip_sync, 1200},

@@ -96,10 +96,11 @@ TEST_CASE("results are digested by every kind of copy, and doubted where there i
   CHECK_THAT(tried["zero-copy"].reason, ContainsSubstring("pinned memory"));
 }
 
-TEST_CASE("Python libraries run unchanged under the layer", "[gpu]") {
+TEST_CASE("Python libraries run unchanged under the layer, and with every fix", "[gpu]") {
   SKIP_UNLESS(has_gpu(), no_gpu);
-  const std::string library = GENERATE("torch", "cupy", "numba", "jax");
-  SKIP_UNLESS(has_python_package(library), library + " is not installed");
+  const std::string library = GENERATE("torch", "cupy", "cublas", "numba", "jax");
+  SKIP_UNLESS(has_python_package(library == "cublas" ? "cupy" : library),
+              library + " is not installed");
   const std::string script = library == "torch" ? "train_pytorch.py" : "loop_" + library + ".py";
   const Sandbox sandbox;
   Launch launch{{"python3", source("tests/programs/" + script)}};
@@ -113,7 +114,34 @@ TEST_CASE("Python libraries run unchanged under the layer", "[gpu]") {
     // JAX maps pinned memory for its kernels, so it needs a [check].
     if (library != "jax") CHECK(run.digest.host_pointers == 0);
   }
-  CHECK(read_file(launch.output) == sandbox.run(launch.command).out);
+  const std::string bare = sandbox.run(launch.command).out;
+  CHECK(read_file(launch.output) == bare);
+
+  const MeasuredRun fixed = time_run(launch, "", {all_fixes.begin(), all_fixes.end()});
+  CHECK(fixed.status.succeeded());
+  CHECK(fixed.failed_calls.empty());
+  CHECK(read_file(launch.output) == bare);
+}
+
+TEST_CASE("every feature of the runtime works with every fix", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), no_gpu);
+  const std::string build = GENERATE("static", "shared", "per-thread");
+  const MeasuredRun run =
+      time_run({{built("tests/runtime-tour-" + build)}}, "", {all_fixes.begin(), all_fixes.end()});
+  INFO(build);
+  CHECK(run.status.succeeded());
+  CHECK(run.effects.at(BinaryFix::pinned).changed_calls == 1);
+}
+
+TEST_CASE("try finds the best fixes for the slow workloads, with the same results", "[gpu]") {
+  SKIP_UNLESS(has_gpu(), no_gpu);
+  const auto [program, best] = GENERATE(table<std::string, std::string>(
+      {{"dispatcher", "streams+pinned"}, {"small-kernels", "graphs+skip-sync"}}));
+  const Tried tried(
+      "", {"--budget", "0", "--range", "solve", "--", built("libexec/warpwise/" + program)});
+  INFO(tried.finished.out);
+  CHECK(tried.outcome.best() == &tried[best]);
+  CHECK(tried[best].results == Results::same);
 }
 
 }  // namespace

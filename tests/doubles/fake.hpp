@@ -28,7 +28,7 @@ void await(CUstream stream);
 void await_all();
 
 // The kernel "spin" takes nanoseconds, and lasts that long. So does "mix", which then sets
-// to[i] = 3 * from[i] + add for each of its threads.
+// to[i] = 3 * from[i] + add for each of its threads. The third is the one of the fix `graphs`.
 struct Kernel {
   Kernel(CUfunction its_function, unsigned its_grid, unsigned its_block, void** parameters);
 
@@ -43,6 +43,7 @@ struct Kernel {
     const unsigned* from;
     unsigned add;
   } values{};
+  std::string uploaded;
 };
 
 void trace_kernel(const Kernel& kernel, std::uint32_t correlation, std::uint32_t graph);

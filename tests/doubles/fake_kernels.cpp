@@ -1,16 +1,21 @@
-// The fake driver's two kernels, and its graphs, which are chains.
-#include <array>
+// The fake driver's kernels, and its graphs, which are chains.
 #include <cstring>
+#include <utility>
 
 #include "tests/doubles/fake.hpp"
 
 namespace fake {
 namespace {
 
-constexpr std::array<std::size_t, 4> parameter_sizes{8, 8, 8, 4};
+bool is_named(CUfunction function, std::string_view name) {
+  return reinterpret_cast<const char*>(function) == name;
+}
 
-std::size_t parameter_count(CUfunction function) {
-  return std::strcmp(reinterpret_cast<const char*>(function), "mix") == 0 ? 4 : 1;
+// Each parameter begins eight bytes after the one before.
+std::vector<std::size_t> parameter_sizes(CUfunction function) {
+  if (is_named(function, "mix")) return {8, 8, 8, 4};
+  return is_named(function, "warpwise_upload") ? std::vector<std::size_t>{8, 8, 256}
+                                               : std::vector<std::size_t>{8};
 }
 
 using Node = std::function<void(CUstream)>;
@@ -39,12 +44,21 @@ Node node_of(const CUDA_KERNEL_NODE_PARAMS& launch) {
 
 Kernel::Kernel(CUfunction its_function, unsigned its_grid, unsigned its_block, void** parameters)
     : function(its_function), grid(its_grid), block(its_block) {
-  for (std::size_t i = 0; parameters != nullptr && i < parameter_count(function); ++i)
-    std::memcpy(reinterpret_cast<char*>(&values) + 8 * i, parameters[i], parameter_sizes.at(i));
+  if (parameters == nullptr) return;
+  if (is_named(function, "warpwise_upload")) {
+    values.to = *static_cast<unsigned**>(parameters[0]);
+    uploaded.assign(static_cast<char*>(parameters[2]), *static_cast<std::size_t*>(parameters[1]));
+    return;
+  }
+  for (char* value = reinterpret_cast<char*>(&values);
+       const std::size_t size : parameter_sizes(function))
+    std::memcpy(std::exchange(value, value + 8), *parameters++, size);
 }
 
 void Kernel::run(CUstream stream, std::uint32_t correlation, std::uint32_t graph) const {
-  if (values.to != nullptr) {
+  if (!uploaded.empty()) {
+    occupy(stream, 0, [*this] { std::memcpy(values.to, uploaded.data(), uploaded.size()); });
+  } else if (values.to != nullptr) {
     occupy(stream, values.nanoseconds, [*this] {
       for (unsigned i = 0; i < grid * block; ++i) values.to[i] = 3 * values.from[i] + values.add;
     });
@@ -63,9 +77,9 @@ extern "C" {
 
 CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset,
                             std::size_t* size) {
-  if (index >= parameter_count(function)) return CUDA_ERROR_INVALID_VALUE;
+  if (index >= parameter_sizes(function).size()) return CUDA_ERROR_INVALID_VALUE;
   *offset = 8 * index;
-  return answer(size, parameter_sizes.at(index), CUDA_SUCCESS);
+  return answer(size, parameter_sizes(function)[index], CUDA_SUCCESS);
 }
 CUresult cuKernelGetParamInfo(CUkernel, std::size_t, std::size_t*, std::size_t*) {
   return CUDA_ERROR_INVALID_HANDLE;

@@ -42,7 +42,6 @@ Found find(std::uintptr_t address, std::size_t bytes) {
   return end > address ? Found{its.kind, begin > address || end < address + bytes} : Found();
 }
 
-// Like the driver's, new memory is not cleared.
 CUresult allocate(std::uintptr_t* address, std::size_t bytes, Kind kind) {
   const std::lock_guard lock(memory.mutex);
   if (kind == Kind::device && bytes > memory.capacity - memory.used)
@@ -155,6 +154,8 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
                                 CUdeviceptr address) {
   const Kind kind = find(address, 1).kind;
   for (unsigned i = 0; i < count; ++i) {
+    if (attributes[i] == CU_POINTER_ATTRIBUTE_CONTEXT)
+      return cuCtxGetCurrent(static_cast<CUcontext*>(answers[i]));
     const bool has_type =
         attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE && kind != Kind::pageable;
     const unsigned type = kind == Kind::device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;

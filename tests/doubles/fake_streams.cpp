@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstring>
 #include <deque>
@@ -30,6 +31,10 @@ struct Gpu {
   bool has_thread = false;
 };
 Gpu& gpu = *new Gpu;  // The layer asks about it while the process exits.
+
+// Contexts differ only by their handles.
+thread_local std::array<CUcontext, 8> pushed;
+thread_local std::size_t pushed_count = 0;
 
 Stream& stream_of(CUstream handle) {
   thread_local Stream* own = nullptr;
@@ -164,7 +169,16 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
                 CUDA_SUCCESS);
 }
 CUresult cuCtxGetCurrent(CUcontext* context) {
-  return answer(context, reinterpret_cast<CUcontext>(&gpu), CUDA_SUCCESS);
+  return answer(context,
+                pushed_count > 0 ? pushed.at(pushed_count - 1) : reinterpret_cast<CUcontext>(&gpu),
+                CUDA_SUCCESS);
+}
+CUresult cuCtxCreate_v2(CUcontext* context, unsigned, CUdevice) {
+  return cuCtxPushCurrent_v2(*context = reinterpret_cast<CUcontext>(new int));
+}
+CUresult cuCtxDestroy_v2(CUcontext) {
+  await_all();
+  return CUDA_SUCCESS;
 }
 CUresult cuCtxGetDevice(CUdevice* device) {
   return answer(device, 0, CUDA_SUCCESS);
@@ -172,11 +186,11 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 CUresult cuCtxGetLimit(std::size_t* bytes, CUlimit) {
   return answer(bytes, 0, CUDA_SUCCESS);
 }
-CUresult cuCtxPushCurrent_v2(CUcontext) {
-  return CUDA_SUCCESS;
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+  return answer(&pushed.at(pushed_count++), context, CUDA_SUCCESS);
 }
-CUresult cuCtxPopCurrent_v2(CUcontext*) {
-  return CUDA_SUCCESS;
+CUresult cuCtxPopCurrent_v2(CUcontext* context) {
+  return answer(context, pushed.at(--pushed_count), CUDA_SUCCESS);
 }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) {
   return CUDA_SUCCESS;

@@ -58,7 +58,7 @@ function(add_openacc_program name source)
 endfunction()
 add_openacc_program(openacc-loop programs/openacc_loop.f90)
 
-add_cuda_program(fixable-cuda bench/pairs/fixable.cu Shared)
+add_cuda_program(fixable-cuda bench/pairs/fixable.cu Static)
 target_link_libraries(fixable-cuda PRIVATE workload-common)
 
 foreach(set known fresh)

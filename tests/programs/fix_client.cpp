@@ -17,6 +17,10 @@
 #include <thread>
 #include <vector>
 
+// Its later versions differ between the headers.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" CUresult cuCtxCreate_v2(CUcontext*, unsigned, CUdevice);
+
 namespace client {
 namespace {
 
@@ -98,6 +102,22 @@ void jobs(unsigned thread) {
     mix(device, device, job, nullptr, 200);
     consume(device);
     check(cuMemFree(device));
+  }
+}
+
+// As GCC's OpenACC runs a region.
+void regions() {
+  const CUdeviceptr field = allocate();
+  std::array<unsigned, 64> arguments{};
+  for (unsigned region = 0; region < 600; ++region) {
+    CUdeviceptr on_gpu = 0;
+    check(cuMemAlloc(&on_gpu, sizeof arguments));
+    std::iota(arguments.begin(), arguments.end(), region);
+    check(cuMemcpyHtoD(on_gpu, arguments.data(), sizeof arguments));
+    mix(field + region % 2 * sizeof arguments, on_gpu, region, nullptr, 0, 1);
+    check(cuStreamSynchronize(nullptr));
+    check(cuMemFree(on_gpu));
+    if (region % 200 == 199) consume(field);
   }
 }
 
@@ -207,6 +227,42 @@ void fill_memory() {
   }
 }
 
+void load_kernel() {
+  CUmodule module = nullptr;
+  check(cuModuleLoadData(&module, mix_kernel));
+  check(cuModuleGetFunction(&kernel, module, "mix"));
+}
+
+// Work, spare blocks and debts are left behind in each context when the other takes its turn.
+void two_contexts() {
+  struct Side {
+    CUcontext context;
+    CUfunction kernel;
+    CUdeviceptr data;
+  };
+  for (int life = 0; life < 2; ++life) {
+    std::array<Side, 2> sides{};
+    for (Side& side : sides) {
+      check(cuCtxCreate_v2(&side.context, 0, 0));
+      load_kernel();
+      side = {side.context, kernel, allocate()};
+      check(cuCtxPopCurrent(&side.context));
+    }
+    for (unsigned turn = 0; turn < 20; ++turn) {
+      Side& side = sides[turn % 2];
+      check(cuCtxPushCurrent(side.context));
+      kernel = side.kernel;
+      consume(side.data);
+      const CUdeviceptr scratch = allocate();
+      for (unsigned i = 0; i < 20; ++i) mix(scratch, side.data, i), mix(side.data, scratch, turn);
+      check(turn % 3 == 0 ? cuCtxSynchronize() : CUDA_SUCCESS);
+      check(cuMemFree(scratch));
+      check(cuCtxPopCurrent(&side.context));
+    }
+    for (const Side& side : sides) check(cuCtxDestroy(side.context));
+  }
+}
+
 void launch_unseen() {
   const auto system_dlsym =
       reinterpret_cast<decltype(&dlsym)>(dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34"));
@@ -228,6 +284,8 @@ const std::map<std::string, void (*)()> programs{
     {"waiting-threads",
      [] { in_four_threads([](unsigned) { steps(400, true, true, create_stream()); }); }},
     {"jobs", [] { in_four_threads(jobs); }},
+    {"regions", regions},
+    {"two-contexts", two_contexts},
     {"hand-over", [] { hand_over(false); }},
     {"hand-over-after-sync", [] { hand_over(true); }},
     {"read-mapped", read_mapped},
@@ -291,12 +349,10 @@ void consume(CUdeviceptr values, std::size_t count) {
 
 int main(int, char** argv) {
   using namespace client;
-  CUmodule module = nullptr;
   check(cuInit(0));
   check(cuDevicePrimaryCtxRetain(&context, 0));
   check(cuCtxSetCurrent(context));
-  check(cuModuleLoadData(&module, mix_kernel));
-  check(cuModuleGetFunction(&kernel, module, "mix"));
+  load_kernel();
   if (const auto program = programs.find(argv[1]); program != programs.end()) {
     program->second();
   } else {

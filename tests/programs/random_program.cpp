@@ -100,7 +100,9 @@ class RandomProgram {
 
   void upload(CUdeviceptr buffer, std::span<unsigned> host, unsigned way, unsigned turn) {
     std::iota(host.begin(), host.end(), turn);
-    check(cuMemcpyHtoDAsync(buffer, host.data(), bytes / 8, stream_));
+    check(stream_ == nullptr && way > 1
+              ? cuMemcpyHtoD(buffer, host.data(), bytes / 8)
+              : cuMemcpyHtoDAsync(buffer, host.data(), bytes / 8, stream_));
     // The wait may be another stream's, which only an event ties to the copy.
     if (turn % 3 == 0) change_stream(streams_[turn % streams_.size()], way, true);
     if (host.data() == pinned_.data()) wait(way);

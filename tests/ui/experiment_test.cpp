@@ -1,6 +1,7 @@
 // Recording and rerunning from the window.
 #include <QDialog>
 #include <QLabel>
+#include <QListWidget>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTabWidget>
@@ -11,6 +12,7 @@
 #include "collector/rerun/plan_writer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/window.hpp"
+#include "ui/experiment/comparison_view.hpp"
 #include "ui/experiment/plans.hpp"
 
 namespace warpwise::test {
@@ -105,6 +107,45 @@ TEST_CASE("a program is recorded, and a variant of it is measured", "[window]") 
   wait_for_text(window, "x faster", 120);
   CHECK_THAT(window.text(),
              ContainsSubstring("short is") && ContainsSubstring("with the same results"));
+}
+
+TEST_CASE("a fix is tried on the user's own program, once its command has been seen", "[window]") {
+  SKIP_UNLESS(has_agent(), "this build cannot record");
+  Environment environment = any_driver();
+  environment["FAKE_LAUNCH_US"] = "20";
+  const Command command{built("tests/fix-client"), "waiting-loop"};
+  Window window(environment);
+  window->resize(1440, 860);
+  const auto try_fix = [&] { window.click("try", &window.find<QFrame>("launch-overhead")); };
+  const auto take_picture = [&](const std::string& name) {
+    if (const char* folder = std::getenv("WARPWISE_PICTURES")) window.save_picture(folder + name);
+  };
+
+  const Recorded elsewhere(command, environment);
+  window.open(elsewhere.file);
+  try_fix();
+  auto& dialog = window.find<QDialog>();
+  CHECK_FALSE(window->reruns().is_running());
+  CHECK_THAT(dialog.findChild<QListWidget*>()->item(1)->text().toStdString(),
+             ContainsSubstring("waiting-loop") && ContainsSubstring("with graphs, skip-sync"));
+  dialog.reject();
+
+  window.click("profile");
+  window.type("command", ui::join_words(command));
+  window.type("folder", (window.sandbox / "").c_str());
+  window.click("record", &window.find<QDialog>());
+  wait_until([&] { return window->document().recording()->subject.file() != elsewhere.file; });
+  window.wait_for_analysis();
+  try_fix();
+  wait_for_text(window, "After: graphs+skip-sync", 120);
+  CHECK_THAT(window.text(),
+             ContainsSubstring("with the same results") && ContainsSubstring("skip-sync changed"));
+  window.wait_for_analysis();
+  take_picture("/tried.png");
+  window.find<ui::ComparisonView>().setCurrentIndex(2);
+  CHECK_THAT(window.text(),
+             ContainsSubstring("The edit for graphs") && ContainsSubstring("Safe if"));
+  take_picture("/edits.png");
 }
 
 TEST_CASE("a rerun can be cancelled, and leaves nothing", "[window]") {

@@ -3,12 +3,14 @@
 #include <dtl/dtl.hpp>
 
 #include <QFontDatabase>
+#include <QScrollArea>
 #include <QTextBrowser>
 
 #include "analysis/model/units.hpp"
 #include "collector/store/reader.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/widgets.hpp"
+#include "ui/findings/remedy_rows.hpp"
 #include "ui/timeline/timeline_view.hpp"
 
 namespace warpwise::ui {
@@ -55,7 +57,7 @@ struct ComparisonView::Sides {
   Difference difference;
 };
 
-ComparisonView::ComparisonView() : source_(new QTextBrowser) {
+ComparisonView::ComparisonView() : source_(new QTextBrowser), edits_(new QScrollArea) {
   auto* timelines = new QWidget;
   auto* column = new QVBoxLayout(timelines);
   column->setContentsMargins({});
@@ -76,6 +78,31 @@ ComparisonView::ComparisonView() : source_(new QTextBrowser) {
   source_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
   addTab(timelines, "Both timelines");
   addTab(source_, "Source difference");
+  edits_->setFrameShape(QFrame::NoFrame);
+  edits_->setWidgetResizable(true);
+  edits_->setAccessibleName("Source edits");
+  addTab(edits_, "Make it permanent");
+}
+
+void ComparisonView::show_edits(const Outcome& outcome, const VariantOutcome& variant) {
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  for (const BinaryFix fix : variant.fix_set()) {
+    const auto found = outcome.edits.find(fix);
+    if (found == outcome.edits.end()) continue;
+    const SourceEdit& edit = found->second;
+    auto* card = new Card;
+    card->rows->addWidget(make_label(qt("The edit for " + std::string(label(fix))), "heading"));
+    add_remedy(*card->rows, edit.remedy);
+    add_heading(*card->rows, "Safe if this holds");
+    card->rows->addWidget(make_label(qt(edit.condition)));
+    if (!edit.places.empty()) add_heading(*card->rows, "Where");
+    add_places(*card->rows, edit.places);
+    column->addWidget(card);
+  }
+  setTabVisible(indexOf(edits_), column->count() > 0);
+  column->addStretch();
+  edits_->setWidget(page);
 }
 
 ComparisonView::Side ComparisonView::load(const Subject& subject) {

@@ -6,6 +6,7 @@
 #include "ui/base/document.hpp"
 
 class QLabel;
+class QScrollArea;
 class QTextBrowser;
 
 namespace warpwise::ui {
@@ -19,6 +20,9 @@ class ComparisonView : public QTabWidget {
 
   void compare(const Subject& before, const Subject& after);
 
+  // Those that would make the variant's fixes permanent.
+  void show_edits(const Outcome& outcome, const VariantOutcome& variant);
+
  private:
   struct Side;
   struct Sides;
@@ -31,6 +35,7 @@ class ComparisonView : public QTabWidget {
   std::array<QLabel*, 2> captions_{};
   std::array<TimelineView*, 2> views_{};
   QTextBrowser* source_;
+  QScrollArea* edits_;
 };
 
 }  // namespace warpwise::ui

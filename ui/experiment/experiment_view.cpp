@@ -155,6 +155,7 @@ void ExperimentView::show_variant(const VariantOutcome& variant) {
                                                                              : "figure");
   style()->unpolish(headline_), style()->polish(headline_);
   summary_->setText(summary_of(variant));
+  comparison_->show_edits(*outcome_, variant);
   const Subject& file = document_.recording()->subject;
   const Outcome& stored = *file.outcome();
   comparison_->compare(file.with(stored, stored.baseline() != nullptr ? *stored.baseline()

@@ -98,6 +98,26 @@ std::optional<Plan> reference_plan(const Recording& recording, const Finding& fi
   return best;
 }
 
+std::optional<Plan> plan_with_fixes(const Recording& recording, const Finding& finding) {
+  const Run& run = recording.trace.run();
+  const VariantOutcome* const stored = recording.subject.variant();
+  VariantPlan baseline;
+  baseline.name = "baseline";
+  baseline.command = command_of(run);
+  if (finding.fixes.empty() || baseline.command.empty()) return {};
+  // The finding is what is left with the fixes that it was recorded with.
+  FixSet fixes = finding.fixes;
+  if (stored != nullptr) {
+    baseline.build = stored->build;
+    fixes.merge(stored->fix_set());
+  }
+  Plan plan;
+  plan.name = stored != nullptr ? recording.subject.outcome()->name : run.name;
+  plan.directory = run.directory;
+  plan.variants = {baseline, with_fixes(baseline, fixes)};
+  return plan;
+}
+
 Plan stored_plan(const Recording& recording) {
   const Run& run = recording.trace.run();
   const Outcome* outcome = recording.subject.outcome();
@@ -114,6 +134,7 @@ Plan stored_plan(const Recording& recording) {
   plan.description = outcome->description;
   plan.range = outcome->range;
   for (const VariantOutcome& stored : outcome->variants) {
+    if (stored.is_only_fixes() && !stored.traced_run) continue;
     plan.variants.push_back(
         {stored.name,
          stored.description,
@@ -124,7 +145,8 @@ Plan stored_plan(const Recording& recording) {
          stored.build,
          stored.rules,
          !stored.rules.empty() && !stored.follows_remedies,
-         {}});
+         {},
+         stored.fix_set()});
   }
   return plan;
 }

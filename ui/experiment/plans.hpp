@@ -20,6 +20,10 @@ bool is_bundled(const Recording& recording);
 // is of a reference workload. Its commands are then ours, and not the file's.
 std::optional<Plan> reference_plan(const Recording& recording, const Finding& finding);
 
+// The recorded program, and the same with the fixes that imitate the finding's remedy, if it has
+// any. The command comes from the file.
+std::optional<Plan> plan_with_fixes(const Recording& recording, const Finding& finding);
+
 // Its experiment, or the recorded program alone. The commands come from the file, so the user must
 // see them before they run.
 Plan stored_plan(const Recording& recording);

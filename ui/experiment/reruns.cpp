@@ -27,6 +27,17 @@ Reruns::Reruns() {
   });
 }
 
+const Plan* Reruns::agreed_like(const Plan& plan) const {
+  const auto found = std::find_if(agreed_.rbegin(), agreed_.rend(), [&](const Plan& agreed) {
+    const VariantPlan& known = agreed.variants.front();
+    std::error_code missing;
+    return known.command == plan.variants.front().command &&
+           known.build == plan.variants.front().build &&
+           fs::equivalent(agreed.directory, plan.directory, missing);
+  });
+  return found != agreed_.rend() ? &*found : nullptr;
+}
+
 void Reruns::start(Plan plan) {
   if (is_running()) return;
   const fs::path folder = path_of(folder_.emplace().path());

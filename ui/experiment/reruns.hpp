@@ -21,6 +21,12 @@ class Reruns : public QObject {
   bool is_running() const { return trying_.is_running(); }
   const QString& progress() const { return progress_; }
 
+  // The user has typed or read its baseline's command, which may now run again without asking.
+  void agree(const Plan& plan) { agreed_.push_back(plan); }
+
+  // The latest of those with the same baseline in the same folder, or null.
+  const Plan* agreed_like(const Plan& plan) const;
+
   // A plan without a folder runs in an empty one.
   void start(Plan plan);
   void cancel();
@@ -35,6 +41,7 @@ class Reruns : public QObject {
   void read_progress();
 
   std::optional<QTemporaryDir> folder_;
+  std::vector<Plan> agreed_;
   CommandLine checking_;
   CommandLine trying_;
   std::optional<QString> obstacle_;

@@ -8,6 +8,7 @@
 #include <QListWidget>
 #include <QSaveFile>
 
+#include "analysis/rules/binary_fixes.hpp"
 #include "analysis/rules/finding.hpp"
 #include "collector/rerun/plan_writer.hpp"
 #include "ui/base/command_line.hpp"
@@ -31,7 +32,10 @@ QString mistake_in(const Plan& plan) {
 // All that would run.
 QString summary_of(const VariantPlan& variant) {
   return qt(variant.name) + (variant.build.empty() ? "" : "\n    " + qt(variant.build)) + "\n    " +
-         (join_settings(variant.environment) + ' ' + join_words(variant.command)).trimmed();
+         (join_settings(variant.environment) + ' ' + join_words(variant.command)).trimmed() +
+         (variant.fixes.empty()
+              ? ""
+              : "\n    with " + qt(name_of(variant.fixes, ", ")) + " applied from outside");
 }
 
 }  // namespace
@@ -60,7 +64,7 @@ VariantsDialog::VariantsDialog(QWidget* parent, Plan plan, const QString& obstac
   auto* column = new QVBoxLayout(this);
   column->addWidget(make_label(
       "Each command runs many times, in a copy of the folder. The first is the baseline; give the "
-      "others the arguments, the settings or the build that make your change.",
+      "others the fixes, the arguments, the settings or the build that make your change.",
       "faint"));
   column->addWidget(list_, 1);
   column->addLayout(make_row({add, make_button("Remove", [this] { remove_variant(); }), nullptr}));
@@ -91,14 +95,9 @@ QLineEdit* VariantsDialog::make_field(const char* name, const QString& hint,
 }
 
 QWidget* VariantsDialog::make_variant_form() {
-  const auto rename = [this](const QString& text) {
-    const std::string old = std::exchange(current().name, text.toStdString());
-    for (VariantPlan& variant : plan_.variants) {
-      if (!old.empty() && variant.parent == old) variant.parent = current().name;
-    }
-  };
   auto* form = new QFormLayout;
-  form->addRow("&Name", make_field("name", {}, rename));
+  form->addRow("&Name",
+               make_field("name", {}, [this](const QString& text) { rename(text.toStdString()); }));
   form->addRow("&Command",
                make_field("command", "./solver --steps 1000",
                           [this](const QString& text) { current().command = split_words(text); }));
@@ -109,12 +108,38 @@ QWidget* VariantsDialog::make_variant_form() {
                                           [this](const QString& text) {
                                             current().environment = split_settings(text);
                                           }));
-  form->addRow("Fi&xes",
+  form->addRow("Remo&ves",
                make_field("rules", "The findings that it removes, for a predicted gain",
                           [this](const QString& text) { current().rules = split_words(text); }));
+  auto* boxes = new QHBoxLayout;
+  for (const BinaryFix fix : all_fixes) {
+    QCheckBox* box = fix_boxes_[fix] = new QCheckBox(qt(std::string(label(fix))));
+    box->setObjectName(box->text());
+    box->setToolTip(qt(description_of(fix)));
+    connect(box, &QCheckBox::clicked, [this, fix](bool is_on) { choose_fix(fix, is_on); });
+    boxes->addWidget(box);
+  }
+  boxes->addStretch();
+  form->addRow("From outside", boxes);
   auto* card = new Card;
   card->rows->addLayout(form);
   return card;
+}
+
+void VariantsDialog::choose_fix(BinaryFix fix, bool is_on) {
+  VariantPlan& variant = current();
+  const bool follows_fixes = variant.name == name_of(variant.fixes);
+  is_on ? void(variant.fixes.insert(fix)) : void(variant.fixes.erase(fix));
+  if (follows_fixes) rename(name_of(variant.fixes));
+  list_variants();
+  show_variant();
+}
+
+void VariantsDialog::rename(const std::string& name) {
+  const std::string old = std::exchange(current().name, name);
+  for (VariantPlan& variant : plan_.variants) {
+    if (!old.empty() && variant.parent == old) variant.parent = name;
+  }
 }
 
 QLayout* VariantsDialog::make_plan_form() {
@@ -164,6 +189,7 @@ void VariantsDialog::show_variant() {
   fields_["build"]->setText(qt(current().build));
   fields_["environment"]->setText(join_settings(current().environment));
   fields_["rules"]->setText(join_words(current().rules));
+  for (const auto& [fix, box] : fix_boxes_) box->setChecked(current().fixes.contains(fix));
 }
 
 void VariantsDialog::add_variant(const std::string& name, const std::vector<std::string>& rules) {

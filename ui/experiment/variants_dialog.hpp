@@ -28,6 +28,8 @@ class VariantsDialog : public QDialog {
   QWidget* make_variant_form();
   QLayout* make_plan_form();
   VariantPlan& current();
+  void rename(const std::string& name);
+  void choose_fix(BinaryFix fix, bool is_on);
   void show_plan(int row);
   void show_variant();
   void list_variants();
@@ -41,6 +43,7 @@ class VariantsDialog : public QDialog {
   QLabel* mistake_;
   QCheckBox* compares_output_;
   std::map<std::string, QLineEdit*> fields_;
+  std::map<BinaryFix, QCheckBox*> fix_boxes_;
 };
 
 }  // namespace warpwise::ui

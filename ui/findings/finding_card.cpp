@@ -5,6 +5,7 @@
 
 #include "analysis/model/units.hpp"
 #include "analysis/report/advice_page.hpp"
+#include "ui/findings/remedy_rows.hpp"
 
 namespace warpwise::ui {
 namespace {
@@ -22,34 +23,17 @@ QLabel* make_headline(const Finding& finding) {
       gain.at_most ? qt("up to " + format_factor(*gain.at_most) + "x") : "Gain unknown", "figure");
 }
 
-QString signed_lines(const std::string& code, char sign) {
-  return code.empty() ? QString()
-                      : qt(code).prepend('\n').replace('\n', QString("\n") + sign + ' ');
-}
-
 QWidget* make_details(const Finding& finding) {
   auto* details = new QWidget;
   auto* rows = new QVBoxLayout(details);
   rows->setContentsMargins({});
   rows->setSpacing(5);
-  const auto heading = [&](const std::string& text) {
-    rows->addSpacing(5);
-    rows->addWidget(make_label(qt(text), "strong"));
-  };
-  heading("Remedy");
-  rows->addWidget(make_label(qt(finding.remedy.text)));
-  const QString code =
-      signed_lines(finding.remedy.before, '-') + signed_lines(finding.remedy.after, '+');
-  if (!code.isEmpty()) rows->addWidget(make_code(code.mid(1)));
+  add_heading(*rows, "Remedy");
+  add_remedy(*rows, finding.remedy);
   if (!finding.places.empty())
-    heading(finding.loop ? "Where: in " + describe(*finding.loop) : "Where");
-  for (const auto& [what, place] : finding.places) {
-    const std::string where = describe(place);
-    rows->addWidget(make_label((where.empty() ? "" : qt(where) + ": ") + qt(what)));
-    if (!place.source.empty())
-      rows->addWidget(make_code(qt(std::to_string(place.location.line) + "  " + place.source)));
-  }
-  heading("Evidence");
+    add_heading(*rows, finding.loop ? "Where: in " + describe(*finding.loop) : "Where");
+  add_places(*rows, finding.places);
+  add_heading(*rows, "Evidence");
   for (const std::string& sentence : finding.evidence) rows->addWidget(make_label(qt(sentence)));
   return details;
 }

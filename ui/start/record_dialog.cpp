@@ -87,8 +87,12 @@ void RecordDialog::start() {
   const std::vector<std::string> words = split_words(command_->text());
   if (words.empty()) return show_state("Name the program to run.");
   if (!QDir(folder_->text()).exists()) return show_state("There is no such folder.");
+  plan_.directory = path_of(folder_->text());
+  plan_.variants.resize(1);
+  plan_.variants[0].command = words;
+  plan_.variants[0].environment = split_settings(environment_->text());
   QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  for (const auto& [name, value] : split_settings(environment_->text()))
+  for (const auto& [name, value] : plan_.variants[0].environment)
     environment.insert(qt(name), qt(value));
   file_ = new_file(QFileInfo(qt(words.front())).fileName());
   QStringList arguments{"record", "--quiet", "-o", file_, "--"};

@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <QStringDecoder>
 
+#include "collector/rerun/plan.hpp"
 #include "ui/base/command_line.hpp"
 
 class QLabel;
@@ -21,6 +22,9 @@ class RecordDialog : public QDialog {
 
   const QString& file() const { return file_; }
 
+  // What was recorded, as a baseline.
+  const Plan& plan() const { return plan_; }
+
  protected:
   void reject() override;
 
@@ -32,6 +36,7 @@ class RecordDialog : public QDialog {
   CommandLine recorder_;
   QStringDecoder decoder_{QStringDecoder::Utf8};
   QString file_;
+  Plan plan_;
   QLineEdit* command_;
   QLineEdit* folder_;
   QLineEdit* environment_;

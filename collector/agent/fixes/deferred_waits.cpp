@@ -52,16 +52,15 @@ bool DeferredWaits::is_covered(const Lane& lane, const DriverCall& wait,
                                const Queue& waited) const {
   if (wait.role() == CallRole::sync_event) return true;
   const auto leads_elsewhere = [&](const Lane& other) {
-    return other.follows_events &&
-           (wait.role() != CallRole::sync_stream || other.queue.is_ordered_with(waited));
+    return other.follows_events && (!wait.is_in_stream() || other.queue.is_ordered_with(waited));
   };
   return std::ranges::any_of(lanes_, leads_elsewhere) ||
-         (wait.role() == CallRole::sync_stream ? lane.queue.is_ordered_with(waited)
-                                               : lane.queue.context == waited.context);
+         (wait.is_in_stream() ? lane.queue.is_ordered_with(waited)
+                              : lane.queue.context == waited.context);
 }
 
 template <class Choose>
-void DeferredWaits::pay(std::unique_lock<std::mutex>& lock, Choose is_due) {
+void DeferredWaits::pay(std::unique_lock<SpinningMutex>& lock, Choose is_due) {
   // Other threads may go on adding debts, so only those of now count.
   std::vector<Queue> due;
   for (const Lane& lane : lanes_) {
@@ -96,8 +95,9 @@ CUresult DeferredWaits::pass_work(const DriverCall& call) {
   thread.has_switched = thread.has_switched || (thread.latest && *thread.latest != queue);
   thread.latest = queue;
 
+  std::optional<KernelLaunch> launch = call.is_launch() ? kernel_launch_of(call) : std::nullopt;
   std::unique_lock lock(mutex_);
-  const Footprint footprint = footprint_of(call);
+  Footprint footprint = footprint_of(call, launch);
   // Threads are independent until they name the same allocation.
   pay(lock, [&](const Lane& lane) {
     const auto is_shared = [&](Word allocation) { return lane.allocations.contains(allocation); };
@@ -107,9 +107,16 @@ CUresult DeferredWaits::pass_work(const DriverCall& call) {
   const std::uint64_t issued = issues_;
   lock.unlock();
   const CUresult status = call.proceed();
-  if (status != CUDA_SUCCESS || call.is_captured()) return status;
+  if (status != CUDA_SUCCESS) return status;
+  const bool was_unknown = call.is_launch() && !launch;
+  if (was_unknown) launch = kernel_launch_of(call, true);
+  const bool is_captured = call.is_captured();
 
   lock.lock();
+  if (was_unknown) footprint = footprint_of(call, launch);
+  if (call.is_launch() && !launch && pinned_buffers_ > 0)
+    lasting_need_ = "This driver does not tell whether a kernel is given pinned memory.";
+  if (is_captured) return status;
   if (call.role() == CallRole::allocate_async) track_memory(call);
   if (footprint.ends_lane) {
     forget(queue, issued);
@@ -194,15 +201,13 @@ void DeferredWaits::open_to_kernels(Memory& memory) {
   if (std::exchange(memory, Memory::open_to_kernels) != Memory::open_to_kernels) ++open_buffers_;
 }
 
-DeferredWaits::Footprint DeferredWaits::footprint_of(const DriverCall& call) {
+DeferredWaits::Footprint DeferredWaits::footprint_of(const DriverCall& call,
+                                                     const std::optional<KernelLaunch>& launch) {
   Footprint footprint;
   const CallRole role = call.role();
   if (call.is_launch()) {
-    const std::optional<KernelLaunch> launch = kernel_launch_of(call);
     if (launch) add_pointers(launch->parameters, footprint);
     footprint.is_whole = launch.has_value();
-    if (!launch && pinned_buffers_ > 0)
-      lasting_need_ = "This driver does not tell whether a kernel is given pinned memory.";
   } else if (role == CallRole::copy) {
     add_copy(call, footprint);
   } else if (role == CallRole::memset || role == CallRole::free_async) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <boost/container/flat_set.hpp>
+#include <boost/container/small_vector.hpp>
 
 #include <mutex>
 
+#include "collector/agent/fixes/spinning_mutex.hpp"
 #include "collector/agent/interpose/call_data.hpp"
 
 namespace warpwise::agent {
@@ -15,8 +17,8 @@ class DeferredWaits final : public Unit {
   CUresult intercept(const DriverCall& call) noexcept override;
   void catch_up() override;
 
-  // For a sync, or the wait inside a free. Returns null if it has been put off, and else why it is
-  // needed now: a sentence, or an empty one where that is not worth telling.
+  // For a sync, or the wait inside a free or a blocking copy. Returns null if it has been put off,
+  // and else why it is needed now: a sentence, or an empty one where that is not worth telling.
   const char* put_off(const DriverCall& wait) noexcept;
 
  private:
@@ -35,7 +37,7 @@ class DeferredWaits final : public Unit {
   };
 
   struct Footprint {
-    std::vector<Word> allocations;
+    boost::container::small_vector<Word, 8> allocations;
     bool is_whole = true;  // If not, it may name any.
     bool reaches_host = false;
     bool ends_lane = false;  // Its stream is idle when it returns.
@@ -46,7 +48,7 @@ class DeferredWaits final : public Unit {
   CUresult pass_other(const DriverCall& call);
 
   // These are called with the mutex held.
-  Footprint footprint_of(const DriverCall& call);
+  Footprint footprint_of(const DriverCall& call, const std::optional<KernelLaunch>& launch);
   void add_copy(const DriverCall& copy, Footprint& footprint);
   void add_pointers(std::string_view bytes, Footprint& footprint);
   void add_address(Word address, Footprint& footprint);
@@ -57,9 +59,9 @@ class DeferredWaits final : public Unit {
 
   // Releases the lock while it waits.
   template <class Choose>
-  void pay(std::unique_lock<std::mutex>& lock, Choose is_due);
+  void pay(std::unique_lock<SpinningMutex>& lock, Choose is_due);
 
-  std::mutex mutex_;
+  SpinningMutex mutex_;
   std::vector<Lane> lanes_;
   std::uint64_t issues_ = 0;
   AddressRanges<Memory> memory_;

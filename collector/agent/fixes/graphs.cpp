@@ -8,6 +8,8 @@
 
 #include "collector/agent/fixes/fix.hpp"
 #include "collector/agent/fixes/graph_cache.hpp"
+#include "collector/agent/fixes/small_uploads.hpp"
+#include "collector/agent/fixes/spinning_mutex.hpp"
 #include "collector/spool/format.hpp"
 
 namespace warpwise::agent {
@@ -67,8 +69,10 @@ class Graphs final : public Fix {
   }
 
   CUresult intercept(const DriverCall& call) noexcept override {
-    if (call.ignores_work()) return call.proceed();
-    const CUresult status = call.is_in_stream() ? pass_in_stream(call) : pass_other(call);
+    const CUresult status = call.ignores_work()   ? call.proceed()
+                            : call.is_in_stream() ? pass_in_stream(call)
+                                                  : pass_other(call);
+    if (status == CUDA_SUCCESS && !call.is_gpu_work()) uploads_.observe(call);
     // A launch that was refused late must not go unnoticed.
     const bool can_tell = status == CUDA_SUCCESS && (call.is_gpu_work() || call.is_wait());
     return can_tell && late_error_ != CUDA_SUCCESS ? late_error_.exchange(CUDA_SUCCESS) : status;
@@ -83,12 +87,18 @@ class Graphs final : public Fix {
 
   CUresult pass_in_stream(const DriverCall& call) {
     const Queue queue = call.queue();
-    std::optional<Operation> operation =
-        Layer::is_capture_open() ? std::nullopt : operation_of(call);
+    std::optional<Operation> operation;
+    if (!Layer::is_capture_open() && !(operation = operation_of(call)))
+      operation = uploads_.as_kernel(call);
     end_bursts([&](const Line& line) {
       return line.queue.is_ordered_with(queue) && !(operation && line.queue == queue);
     });
-    if (!operation) return call.proceed();
+    if (!operation) {
+      const CUresult status = call.proceed();
+      // Its kernel is loaded now, so the next one's arguments will be known.
+      if (status == CUDA_SUCCESS && call.is_launch()) kernel_launch_of(call, true);
+      return status;
+    }
 
     const std::shared_ptr<Line> line = line_of(queue);
     const std::uint64_t shape = shape_of(*operation);
@@ -216,8 +226,9 @@ class Graphs final : public Fix {
     });
   }
 
-  std::mutex mutex_;  // Taken before a line's.
+  SpinningMutex mutex_;  // Taken before a line's.
   Lines lines_;
+  SmallUploads uploads_;
   std::atomic<CUresult> late_error_ = CUDA_SUCCESS;
 };
 

@@ -20,16 +20,6 @@ unsigned element_bytes_of(std::string_view memset) {
   return memset.starts_with("cuMemsetD32") ? 4 : 0;
 }
 
-// Not pinned memory, and not managed, for which a blocking call waits.
-bool is_only_on_device(Word address) {
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
-  unsigned type = 0;
-  unsigned is_managed = 0;
-  std::array<void*, 2> answers{&type, &is_managed};
-  driver().pointer_attributes(2, attributes.data(), answers.data(), address);
-  return type == CU_MEMORYTYPE_DEVICE && is_managed == 0;
-}
-
 std::vector<void*> values_of(const KernelLaunch& launch) {
   std::vector<void*> values(launch.offsets->size());
   std::ranges::transform(*launch.offsets, values.begin(), [&](std::size_t offset) {

@@ -1,14 +1,19 @@
 // Makes pageable copies from pinned memory: the buffer itself once it has been reused, and else
 // staging. As with the driver, the buffer is the program's again when the call returns.
 #include <cstring>
+#include <future>
 
 #include "collector/agent/fixes/fix.hpp"
 #include "collector/agent/fixes/registered_buffers.hpp"
 #include "collector/agent/fixes/staging.hpp"
 #include "collector/agent/interpose/call_data.hpp"
+#include "collector/launch/signals_blocked.hpp"
 
 namespace warpwise::agent {
 namespace {
+
+// One thread copies no faster than the driver, and a few together nearly keep up with the bus.
+constexpr std::size_t pieces_at_once = 6;
 
 class Pinned final : public Fix {
  public:
@@ -48,57 +53,81 @@ class Pinned final : public Fix {
       const CUresult status = call.proceed();
       return status == CUDA_SUCCESS && !call.is_blocking_copy() ? await(stream) : status;
     }
-    if (copy->direction == Direction::to_host) return download(*copy, stream);
-    const CUresult status = upload(*copy, stream);
+    const CUresult status = stage(*copy, stream);
     // A blocking upload also tells the program that earlier work has ended.
-    return status == CUDA_SUCCESS && call.is_blocking_copy() ? await(stream) : status;
+    const bool waits = copy->direction == Direction::to_device && call.is_blocking_copy();
+    return status == CUDA_SUCCESS && waits ? await(stream) : status;
   }
 
   CUresult await(CUstream stream) { return pass_down(own_calls().sync_stream, stream); }
 
-  // The host fills one chunk while the GPU takes another.
-  CUresult upload(const LinearCopy& copy, CUstream stream) {
+  // One chunk of a copy. The host's part of it may be under way on another thread.
+  struct Piece {
+    LinearCopy copy;
+    Staging::Chunk chunk;
+    std::future<CUresult> on_host = {};
+  };
+
+  CUresult stage(const LinearCopy& whole, CUstream stream) {
+    const bool is_large = whole.bytes > Staging::largest_chunk;
+    std::deque<Piece> pieces;
     CUresult status = CUDA_SUCCESS;
-    for (std::size_t at = 0; at < copy.bytes && status == CUDA_SUCCESS;
-         at += Staging::largest_chunk) {
-      const std::size_t bytes = std::min(Staging::largest_chunk, copy.bytes - at);
-      const Staging::Chunk chunk = staging_.take(bytes);
-      if (chunk.memory == nullptr) return CUDA_ERROR_OUT_OF_MEMORY;
-      std::memcpy(chunk.memory, reinterpret_cast<const char*>(copy.from + at), bytes);
-      status = pass_down(own_calls().copy_to_device, copy.to + at, chunk.memory, bytes, stream);
-      driver().record_event(chunk.copied, stream);
-      staging_.give_back(chunk);
+    for (std::size_t at = 0; !pieces.empty() || (at < whole.bytes && status == CUDA_SUCCESS);) {
+      if (at < whole.bytes && status == CUDA_SUCCESS && pieces.size() < pieces_at_once) {
+        const std::size_t bytes = std::min(Staging::largest_chunk, whole.bytes - at);
+        Piece piece{{whole.to + at, whole.from + at, bytes, whole.direction}, staging_.take(bytes)};
+        status = piece.chunk.memory != nullptr ? begin(piece, stream, is_large)
+                                               : CUDA_ERROR_OUT_OF_MEMORY;
+        if (piece.on_host.valid()) pieces.push_back(std::move(piece));
+        at += bytes;
+      } else {
+        const CUresult ended = end(pieces.front(), stream);
+        if (status == CUDA_SUCCESS) status = ended;
+        pieces.pop_front();
+      }
     }
-    return status;
+    // The timers learn only from this that a large download has ended.
+    return status == CUDA_SUCCESS && is_large && whole.direction == Direction::to_host
+               ? await(stream)
+               : status;
   }
 
-  CUresult download(const LinearCopy& copy, CUstream stream) {
-    CUresult status = CUDA_SUCCESS;
-    Staging::Chunk arriving;
-    std::size_t delivered = 0;
-    const auto deliver = [&](bool is_last) {
-      if (arriving.memory == nullptr) return;
-      const CUresult waited = is_last ? await(stream) : driver().sync_event(arriving.copied);
-      if (status == CUDA_SUCCESS) status = waited;
-      const std::size_t bytes = std::min(Staging::largest_chunk, copy.bytes - delivered);
-      if (status == CUDA_SUCCESS)
-        std::memcpy(reinterpret_cast<char*>(copy.to + delivered), arriving.memory, bytes);
-      delivered += bytes;
-      staging_.give_back(arriving);
-    };
-    for (std::size_t at = 0; at < copy.bytes && status == CUDA_SUCCESS;
-         at += Staging::largest_chunk) {
-      const std::size_t bytes = std::min(Staging::largest_chunk, copy.bytes - at);
-      const Staging::Chunk next = staging_.take(bytes);
-      status = next.memory == nullptr ? CUDA_ERROR_OUT_OF_MEMORY
-                                      : pass_down(own_calls().copy_to_host, next.memory,
-                                                  copy.from + at, bytes, stream);
-      if (status == CUDA_SUCCESS && at + bytes < copy.bytes)
-        driver().record_event(next.copied, stream);
-      deliver(false);
-      arriving = next;
+  CUresult begin(Piece& piece, CUstream stream, bool has_helper) {
+    const LinearCopy copy = piece.copy;
+    const Staging::Chunk& chunk = piece.chunk;
+    const bool is_download = copy.direction == Direction::to_host;
+    if (is_download) {
+      if (const CUresult status =
+              pass_down(own_calls().copy_to_host, chunk.memory, copy.from, copy.bytes, stream)) {
+        staging_.give_back(chunk);
+        return status;
+      }
+      if (has_helper) driver().record_event(chunk.copied, stream);
     }
-    deliver(true);
+    const auto on_host = [=, this] {
+      const CUresult status = !is_download ? CUDA_SUCCESS
+                              : has_helper ? driver().sync_event(chunk.copied)
+                                           : await(stream);
+      if (status != CUDA_SUCCESS) return status;
+      is_download ? std::memcpy(reinterpret_cast<void*>(copy.to), chunk.memory, copy.bytes)
+                  : std::memcpy(chunk.memory, reinterpret_cast<void*>(copy.from), copy.bytes);
+      return status;
+    };
+    std::optional<SignalsBlocked> inherited_by_the_helper;
+    if (has_helper) inherited_by_the_helper.emplace();
+    piece.on_host = std::async(
+        has_helper ? std::launch::async | std::launch::deferred : std::launch::deferred, on_host);
+    return CUDA_SUCCESS;
+  }
+
+  CUresult end(Piece& piece, CUstream stream) {
+    CUresult status = piece.on_host.get();
+    if (const LinearCopy& copy = piece.copy; copy.direction == Direction::to_device) {
+      status =
+          pass_down(own_calls().copy_to_device, copy.to, piece.chunk.memory, copy.bytes, stream);
+      driver().record_event(piece.chunk.copied, stream);
+    }
+    staging_.give_back(piece.chunk);
     return status;
   }
 

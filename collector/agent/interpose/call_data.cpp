@@ -9,6 +9,14 @@
 namespace warpwise::agent {
 namespace {
 
+template <class Value>
+Value attribute_of(Word address, CUpointer_attribute attribute) {
+  Value value{};
+  void* answer = &value;
+  driver().pointer_attributes(1, &attribute, &answer, address);
+  return value;
+}
+
 bool is_host(CUmemorytype type, CUdeviceptr address) {
   return type == CU_MEMORYTYPE_UNIFIED ? memory_type_of(address) != CU_MEMORYTYPE_DEVICE
                                        : type == CU_MEMORYTYPE_HOST;
@@ -80,7 +88,7 @@ const Layout& kept(Layout layout) {
   return *all.insert(std::move(layout)).first;
 }
 
-const Layout& layout_of(void* kernel) {
+const Layout* layout_of(void* kernel, bool has_run) {
   struct Known {
     std::uint32_t generation = 0;
     std::unordered_map<void*, const Layout*> layouts;
@@ -89,18 +97,29 @@ const Layout& layout_of(void* kernel) {
   if (const auto now = Layer::code_generation(); std::exchange(generation, now) != now)
     layouts.clear();
   const Layout*& layout = layouts[kernel];
-  if (layout == nullptr) layout = &kept(ask_for_layout(kernel));
-  return *layout;
+  if (layout != nullptr) return layout;
+  Layout told = ask_for_layout(kernel);
+  return has_run || !told.sizes.empty() ? layout = &kept(std::move(told)) : nullptr;
 }
 
 }  // namespace
 
 unsigned memory_type_of(Word address) {
-  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  unsigned type = 0;
-  void* answer = &type;
-  driver().pointer_attributes(1, &attribute, &answer, address);
-  return type;
+  return attribute_of<unsigned>(address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
+}
+
+CUcontext context_of(Word address) {
+  return attribute_of<CUcontext>(address, CU_POINTER_ATTRIBUTE_CONTEXT);
+}
+
+bool is_only_on_device(Word address) {
+  return memory_type_of(address) == CU_MEMORYTYPE_DEVICE &&
+         attribute_of<unsigned>(address, CU_POINTER_ATTRIBUTE_IS_MANAGED) == 0;
+}
+
+bool is_pageable_upload(const LinearCopy& copy) {
+  return copy.direction == Direction::to_device && copy.from != 0 && copy.bytes > 0 &&
+         memory_type_of(copy.from) == 0;
 }
 
 std::optional<LinearCopy> linear_copy_of(const DriverCall& copy) {
@@ -150,7 +169,7 @@ std::optional<AddressRange> allocation_of(const DriverCall& call) {
   }
 }
 
-std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch) {
+std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch, bool has_run) {
   if (driver().function_parameter == nullptr) return {};
   const bool ex = launch.role() == CallRole::launch_ex;
   const bool cooperative = launch.role() == CallRole::launch_cooperative;
@@ -170,7 +189,9 @@ std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch) {
   }
   result.is_plain = ex ? config->numAttrs == 0 : !cooperative;
 
-  const Layout& layout = layout_of(result.kernel);
+  const Layout* const known = layout_of(result.kernel, has_run);
+  if (known == nullptr) return {};
+  const Layout& layout = *known;
   result.offsets = &layout.offsets;
   auto* const options = cooperative ? nullptr : launch.argument<void**>(ex ? 3 : 10);
   if (auto* const values = launch.argument<const char**>(ex ? 2 : 9)) {

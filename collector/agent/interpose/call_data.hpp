@@ -54,6 +54,10 @@ std::optional<LinearCopy> linear_copy_of(const DriverCall& copy);
 
 // The driver has never heard of pageable memory, and gives 0 for it.
 unsigned memory_type_of(Word address);
+CUcontext context_of(Word address);
+bool is_only_on_device(Word address);  // Neither pinned nor managed.
+
+bool is_pageable_upload(const LinearCopy& copy);
 
 // What a successful call has allocated, reserved or pinned.
 std::optional<AddressRange> allocation_of(const DriverCall& call);
@@ -73,7 +77,8 @@ struct KernelLaunch {
   bool operator==(const KernelLaunch&) const = default;
 };
 
-// Nothing if its arguments are unknown: drivers before CUDA 12.4 do not tell.
-std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch);
+// Nothing if its arguments are unknown. Drivers before CUDA 12.4 never tell them, and later ones
+// may not until a launch has loaded the kernel.
+std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch, bool has_run = false);
 
 }  // namespace warpwise::agent

@@ -12,6 +12,16 @@ namespace {
 // A sync that takes longer than this had something to wait for.
 constexpr spool::Time longest_idle_sync = 200'000;
 
+// The stream of the thread's latest launch, and the epoch in which the timer noted that.
+struct NotedLaunch {
+  CUcontext context;
+  CUstream stream;
+  std::uint64_t epoch;
+
+  bool operator==(const NotedLaunch&) const = default;
+};
+[[gnu::tls_model("initial-exec")]] thread_local NotedLaunch noted_launch;
+
 }  // namespace
 
 CUresult GpuTimer::intercept(const DriverCall& call) noexcept {
@@ -32,13 +42,22 @@ CUresult GpuTimer::intercept(const DriverCall& call) noexcept {
 
   // A kernel starts when its launch returns, after any loading of its code.
   const spool::Time start = call.is_launch() ? 0 : spool::now();
-  if (waits) ++waiting_threads_;
+  if (waits) {
+    ++waiting_threads_;
+    begin_epoch();
+  }
   const CUresult status = call.proceed();
+  // The clock and the lock would be most of what the layer adds to a launch.
+  if (call.is_launch() && status == CUDA_SUCCESS && !Layer::is_capture_open()) {
+    const NotedLaunch launch{current_context(), call.stream(), epoch_};
+    if (std::exchange(noted_launch, launch) == launch) return status;
+  }
   const spool::Time end = spool::now();
   const bool issued = status == CUDA_SUCCESS && call.is_gpu_work() && !call.is_captured();
   locked([&] {
     if (issued) add_work(call, role == CallRole::copy ? start : end, end);
     if (waits) end_wait(call, status, start, end);
+    if (waits) begin_epoch();
   });
   if (waits) --waiting_threads_;
   return status;
@@ -82,6 +101,7 @@ void GpuTimer::end_wait(const DriverCall& call, CUresult status, spool::Time sta
 }
 
 void GpuTimer::let_go(CUstream handle) {
+  begin_epoch();
   const auto busy = std::ranges::find(busy_, handle, &Queue::handle);
   if (handle == nullptr || busy == busy_.end()) return;
   if (!Layer::is_capture_open() && !busy->is_running()) {
@@ -93,6 +113,7 @@ void GpuTimer::let_go(CUstream handle) {
 }
 
 void GpuTimer::settle() {
+  begin_epoch();
   if (Layer::is_capture_open()) return busy_.clear();
   for (const BusyStream& busy : std::exchange(busy_, {})) {
     const CurrentContext entered(busy.context);

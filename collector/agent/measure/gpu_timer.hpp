@@ -13,8 +13,8 @@ namespace warpwise::agent {
 // A stream with work that nobody has seen finish.
 struct BusyStream : Queue {
   pthread_t issuer;
-  spool::Time since;  // When the timed window that the work belongs to began.
-  spool::Time last_issue;
+  spool::Time since;       // When the timed window that the work belongs to began.
+  spool::Time last_issue;  // Later launches of the same epoch do not count.
 };
 
 class GpuTimer : public Unit {
@@ -22,6 +22,10 @@ class GpuTimer : public Unit {
   CUresult intercept(const DriverCall& call) noexcept final;
 
  protected:
+  // Of a thread's launches to one stream, only the first in each epoch is noted. So one must begin
+  // before anything asks whether a stream is idle, or changes which window is open.
+  void begin_epoch() { ++epoch_; }
+
   // All of these are called with the mutex held.
 
   // The start of the window that work issued now belongs to, or 0 if it is not timed.
@@ -46,6 +50,7 @@ class GpuTimer : public Unit {
   void let_go(CUstream handle);
 
   std::set<CUcontext> contexts_;
+  static inline std::atomic<std::uint64_t> epoch_ = 1;
 };
 
 }  // namespace warpwise::agent

@@ -51,6 +51,7 @@ void RangeTimer::open(std::uint64_t id) {
   }
   const std::lock_guard lock(mutex_);
   open_ranges_.insert(id);
+  begin_epoch();
   if (window_start_ == 0) window_start_ = spool::now();
 }
 
@@ -70,6 +71,7 @@ void RangeTimer::close(std::uint64_t id) {
   if (range == open_ranges_.end()) return;
   open_ranges_.erase(range);
   if (!open_ranges_.empty()) return;
+  begin_epoch();
   thread_log().add(spool::Window{std::exchange(window_start_, 0), now});
   if (Layer::is_capture_open()) return;
   for (const BusyStream& busy : std::exchange(busy_, {})) {

@@ -76,7 +76,7 @@ void ReadbackDigest::add_copy(const DriverCall& call) {
 // A kernel can write its results straight into pinned memory, with no copy to hash.
 bool ReadbackDigest::may_pass_pinned_memory(const DriverCall& launch) {
   if (pinned_.empty()) return false;
-  const std::optional<KernelLaunch> kernel = kernel_launch_of(launch);
+  const std::optional<KernelLaunch> kernel = kernel_launch_of(launch, true);
   bool found = !kernel;
   if (kernel) pinned_.for_each_named_in(kernel->parameters, [&](const auto&) { found = true; });
   return found;

@@ -32,8 +32,10 @@ void SpanTimer::saw_work(spool::Time, spool::Time time) {
 void SpanTimer::poll() {
   const std::lock_guard lock(mutex_);
   if (span_.end - reported_end_ > report_period) report();
+  begin_epoch();
   if (waiting_threads_ > 0 || Layer::is_capture_open()) return;
-  const spool::Time quiet_since = spool::now() - std::chrono::nanoseconds(poll_period).count();
+  const spool::Time quiet_since =
+      spool::now() - std::chrono::nanoseconds(poll_period * 3 / 2).count();
   std::erase_if(busy_, [&](const BusyStream& busy) {
     if (busy.last_issue > quiet_since || !busy.is_reachable()) return false;
     if (!busy.is_running()) return true;

@@ -1,4 +1,4 @@
-// Pairs for the benchmark of the fixes, of shapes that the others lack. It uses the shared runtime.
+// Pairs for the benchmark of the fixes, of shapes that the others lack.
 #include "tests/bench/pairs/pair.cuh"
 #include "workloads/common/thread_team.hpp"
 
