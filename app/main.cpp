@@ -97,9 +97,9 @@ void define(CLI::App& app, StatsCommand& command) {
 }
 
 void define(CLI::App& app, TryCommand& command) {
-  app.add_option(
-         "--fix", command.fixes,
-         "Apply these fixes together: " + name_of({all_fixes.begin(), all_fixes.end()}, ", "))
+  app.add_option("--fix", command.fixes,
+                 "Apply these fixes together: " +
+                     name_of({all_fixes.begin(), all_fixes.end()}, ", ") + "; or none")
       ->allow_extra_args(false)
       ->type_name("A,B");
   app.add_option("--variants", command.variants, "A TOML file that names the variants")

@@ -21,7 +21,9 @@ int TryCommand::run() const {
         "there is nothing to try; give --variants FILE, or a program after --");
   }
   if (range) plan.range = *range;
+  plan.chooses_fixes = fixes.empty() && plan.variants.size() == 1 && !plan.has_fixes();
   for (const std::string& names : fixes) {
+    if (names == "none") continue;
     const VariantPlan variant = with_fixes(plan.variants.front(), parse_fixes(names));
     if (std::ranges::count(plan.variants, variant.name, &VariantPlan::name) == 0)
       plan.variants.push_back(variant);

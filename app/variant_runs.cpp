@@ -112,7 +112,7 @@ void VariantRuns::judge(ExitStatus status, const std::vector<CallFailure>& failu
     latest_outputs_ = outputs_.after_run(latest_.directory, latest_.output);
 }
 
-TracedRun VariantRuns::trace(const VariantPlan& variant, bool anonymous, bool with_census,
+TracedRun VariantRuns::trace(const VariantPlan& variant, bool anonymous, bool has_layer,
                              const std::function<void(const Trace&)>& keep) {
   const TemporaryFolder folder;
   TraceWriter writer(folder.path() / "run.warpwise", IfExists::refuse);
@@ -122,7 +122,7 @@ TracedRun VariantRuns::trace(const VariantPlan& variant, bool anonymous, bool wi
   const auto record = [&](const Launch& run) { return record_run(run, options, writer); };
   MeasuredRun measured;
   const ExitStatus status = launch(variant, [&](const Launch& run) {
-    if (!with_census && variant.fixes.empty()) return record(run);
+    if (!has_layer) return record(run);
     return (measured = census_run(run, variant.fixes, record)).status;
   });
   Trace trace = read_trace(writer.publish());

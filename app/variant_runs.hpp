@@ -31,9 +31,8 @@ class VariantRuns {
  public:
   VariantRuns(const Plan& plan, bool in_place, RepeatableInput& input);
 
-  // `keep` gets the trace before it is judged: that of a failed run tells why it failed. With a
-  // census, the run has the layer too, as one with fixes always does.
-  TracedRun trace(const VariantPlan& variant, bool anonymous, bool with_census,
+  // `keep` gets the trace before it is judged: that of a failed run tells why it failed.
+  TracedRun trace(const VariantPlan& variant, bool anonymous, bool has_layer,
                   const std::function<void(const Trace&)>& keep);
   MeasuredRun time(const VariantPlan& variant);
   MeasuredRun digest(const VariantPlan& variant);

@@ -172,8 +172,9 @@ std::vector<Comparison> compare(const Subject& before, const Subject& after,
         if (!one_each && earlier.name != later.name) continue;
         for (const VariantOutcome& variant : earlier.variants) {
           const auto same = std::ranges::find(later.variants, variant.name, &Variant::name);
-          // One that was already broken tells nothing new.
-          if (same == later.variants.end() || !variant.speedup) continue;
+          // One that was already broken tells nothing new, and a fix from outside is not the
+          // user's.
+          if (same == later.variants.end() || !variant.speedup || variant.is_only_fixes()) continue;
           comparisons.push_back(
               compare_one(before.with(earlier, variant), after.with(later, *same), range));
         }

@@ -218,6 +218,12 @@ class VariantReader {
 
 }  // namespace
 
+bool Plan::has_fixes() const {
+  return chooses_fixes || std::ranges::any_of(variants, [](const VariantPlan& variant) {
+           return !variant.fixes.empty();
+         });
+}
+
 VariantPlan with_fixes(const VariantPlan& baseline, const FixSet& fixes) {
   VariantPlan variant;
   variant.name = name_of(fixes);

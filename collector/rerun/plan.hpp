@@ -25,6 +25,9 @@ struct VariantPlan {
   bool has_own_remedy = false;  // It removes them in another way than the advice says.
   std::vector<std::pair<std::string, std::string>> sources;  // Paths as written, and their text.
   FixSet fixes = {};
+
+  // One that is named after its fixes is taken for the baseline with them.
+  bool is_only_fixes() const { return !fixes.empty() && name == name_of(fixes); }
 };
 
 enum class Encoding { text, bytes, float32, float64 };
@@ -60,6 +63,10 @@ struct Plan {
   std::vector<std::string> allowed_errors;
   DeclaredResults results;
   std::vector<VariantPlan> variants;  // The baseline first.
+  bool chooses_fixes =
+      false;  // The runner adds a variant for each that the baseline's trace suggests.
+
+  bool has_fixes() const;
 };
 
 // The baseline with those fixes, under their name.

@@ -108,6 +108,13 @@ TEST_CASE("a timed range lasts until its held and unawaited work has finished", 
   CHECK(run.span < 260'000'000);
 }
 
+TEST_CASE("the fixes can start before the driver is loaded", "[fixes]") {
+  const MeasuredRun run =
+      time_run({{built("tests/late-driver")}, any_driver()}, "work", parse_fixes(every_fix));
+  REQUIRE(run.status.succeeded());
+  CHECK(run.effects.at(BinaryFix::graphs).changed_calls > 0);
+}
+
 TEST_CASE("every function of the driver that takes a stream passes through the layer", "[fixes]") {
   const std::string listed = read_file(source("collector/agent/interpose/apis.inc"));
   const std::regex declaration(R"(^CUresult CUDAAPI (cu[A-Za-z0-9]+)\(.*CUstream \w.*)");

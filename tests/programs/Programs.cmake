@@ -23,6 +23,9 @@ target_compile_options(driver-client PRIVATE -g)
 add_driver_program(timed-client programs/timed_client.cpp)
 add_driver_program(fix-client programs/fix_client.cpp programs/random_program.cpp)
 
+add_executable(late-driver programs/late_driver.cpp)
+target_link_libraries(late-driver PRIVATE warpwise_cuda_headers ${CMAKE_DL_LIBS})
+
 add_library(own-preload MODULE programs/own_preload.cpp)
 
 function(add_cuda_program name source runtime)

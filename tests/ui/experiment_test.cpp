@@ -12,7 +12,6 @@
 #include "collector/rerun/plan_writer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/window.hpp"
-#include "ui/experiment/comparison_view.hpp"
 #include "ui/experiment/plans.hpp"
 
 namespace warpwise::test {
@@ -128,9 +127,10 @@ TEST_CASE("a fix is tried on the user's own program, once its command has been s
   CHECK_FALSE(window->reruns().is_running());
   CHECK_THAT(dialog.findChild<QListWidget*>()->item(1)->text().toStdString(),
              ContainsSubstring("waiting-loop") && ContainsSubstring("with graphs, skip-sync"));
+  take_picture("/asked.png");
   dialog.reject();
 
-  window.click("profile");
+  window.choose_menu_item("Profile a program\u2026");
   window.type("command", ui::join_words(command));
   window.type("folder", (window.sandbox / "").c_str());
   window.click("record", &window.find<QDialog>());
@@ -142,7 +142,7 @@ TEST_CASE("a fix is tried on the user's own program, once its command has been s
              ContainsSubstring("with the same results") && ContainsSubstring("skip-sync changed"));
   window.wait_for_analysis();
   take_picture("/tried.png");
-  window.find<ui::ComparisonView>().setCurrentIndex(2);
+  window.find<QTabWidget>("comparison").setCurrentIndex(2);
   CHECK_THAT(window.text(),
              ContainsSubstring("The edit for graphs") && ContainsSubstring("Safe if"));
   take_picture("/edits.png");

@@ -58,6 +58,7 @@ struct ComparisonView::Sides {
 };
 
 ComparisonView::ComparisonView() : source_(new QTextBrowser), edits_(new QScrollArea) {
+  setObjectName("comparison");
   auto* timelines = new QWidget;
   auto* column = new QVBoxLayout(timelines);
   column->setContentsMargins({});

@@ -89,6 +89,11 @@ QLineEdit* VariantsDialog::make_field(const char* name, const QString& hint,
   field->setPlaceholderText(hint);
   connect(field, &QLineEdit::textEdited, [this, store = std::move(store)](const QString& text) {
     store(text);
+    // Only the fixes may tell these from the baseline.
+    for (VariantPlan& variant : std::span(plan_.variants).subspan(1)) {
+      if (variant.is_only_fixes() && &variant != &current())
+        variant = with_fixes(plan_.variants.front(), variant.fixes);
+    }
     list_variants();
   });
   return field;
@@ -128,7 +133,7 @@ QWidget* VariantsDialog::make_variant_form() {
 
 void VariantsDialog::choose_fix(BinaryFix fix, bool is_on) {
   VariantPlan& variant = current();
-  const bool follows_fixes = variant.name == name_of(variant.fixes);
+  const bool follows_fixes = variant.is_only_fixes();
   is_on ? void(variant.fixes.insert(fix)) : void(variant.fixes.erase(fix));
   if (follows_fixes) rename(name_of(variant.fixes));
   list_variants();

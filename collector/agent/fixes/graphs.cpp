@@ -62,9 +62,7 @@ struct Line {
 class Graphs final : public Fix {
  public:
   Graphs() : Fix(BinaryFix::graphs) {
-    explain(driver().function_parameter == nullptr
-                ? "It needs a driver for CUDA 12.4 or later."
-                : "No sequence of launches came again without a wait or a copy inside it.");
+    explain("No sequence of launches came again without a wait or a copy inside it.");
     repeat_in_background(longest_pause, [this] { release_idle_lines(); });
   }
 
@@ -96,7 +94,8 @@ class Graphs final : public Fix {
     if (!operation) {
       const CUresult status = call.proceed();
       // Its kernel is loaded now, so the next one's arguments will be known.
-      if (status == CUDA_SUCCESS && call.is_launch()) kernel_launch_of(call, true);
+      if (status == CUDA_SUCCESS && call.is_launch() && !kernel_launch_of(call, true))
+        explain("It needs a driver for CUDA 12.4 or later.");
       return status;
     }
 

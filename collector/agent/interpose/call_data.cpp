@@ -68,7 +68,7 @@ struct Layout {
 // A launch takes either kind of handle, and only the driver can tell which it is.
 Layout ask_for_layout(void* kernel) {
   Layout layout;
-  for (const auto describe : {driver().kernel_parameter, driver().function_parameter}) {
+  for (const auto describe : {driver().function_parameter, driver().kernel_parameter}) {
     std::size_t offset = 0;
     std::size_t size = 0;
     while (describe(kernel, layout.sizes.size(), &offset, &size) == CUDA_SUCCESS) {
@@ -97,9 +97,8 @@ const Layout* layout_of(void* kernel, bool has_run) {
   if (const auto now = Layer::code_generation(); std::exchange(generation, now) != now)
     layouts.clear();
   const Layout*& layout = layouts[kernel];
-  if (layout != nullptr) return layout;
-  Layout told = ask_for_layout(kernel);
-  return has_run || !told.sizes.empty() ? layout = &kept(std::move(told)) : nullptr;
+  if (layout == nullptr && has_run) layout = &kept(ask_for_layout(kernel));
+  return layout;
 }
 
 }  // namespace

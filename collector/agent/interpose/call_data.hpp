@@ -77,8 +77,8 @@ struct KernelLaunch {
   bool operator==(const KernelLaunch&) const = default;
 };
 
-// Nothing if its arguments are unknown. Drivers before CUDA 12.4 never tell them, and later ones
-// may not until a launch has loaded the kernel.
+// Nothing if its arguments are unknown. Drivers before CUDA 12.4 never tell them. Later ones are
+// asked only once a launch has succeeded, and so has loaded the kernel.
 std::optional<KernelLaunch> kernel_launch_of(const DriverCall& launch, bool has_run = false);
 
 }  // namespace warpwise::agent

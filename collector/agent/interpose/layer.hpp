@@ -50,7 +50,8 @@ class Unit {
 
 using Units = std::vector<std::unique_ptr<Unit>>;
 
-// Outermost first. Defined by the library that is built on the layer.
+// Outermost first. Defined by the library that is built on the layer. An NVTX call can bring this
+// about before the driver is loaded, so no unit may touch that while it is made.
 Units make_units();
 
 // What units call by themselves.
