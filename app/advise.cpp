@@ -8,8 +8,10 @@ namespace warpwise {
 
 int AdviseCommand::run() const {
   Advice advice;
-  inputs.for_each_scope([&](const Scope& scope) { advice.add(scope, language); });
-  if (inputs.files.size() == 1) Subject(inputs.files.front()).link_reruns(advice);
+  inputs.for_each_scope([&](const Subject& subject, const Scope& scope) {
+    advice.add(scope, language);
+    if (inputs.files.size() == 1) subject.link_reruns(advice);
+  });
   if (format == Format::json) {
     print(stdout, advice_json(advice));
   } else {

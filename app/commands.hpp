@@ -11,6 +11,7 @@
 namespace warpwise {
 
 class Scope;
+class Subject;
 class TraceWriter;
 enum class Language : std::uint8_t;
 
@@ -21,7 +22,7 @@ struct Inputs {
   std::optional<std::string> range;
 
   // Loads one file at a time.
-  void for_each_scope(const std::function<void(const Scope&)>& visit) const;
+  void for_each_scope(const std::function<void(const Subject&, const Scope&)>& visit) const;
 };
 
 struct Destination {

@@ -4,11 +4,11 @@
 
 namespace warpwise {
 
-void Inputs::for_each_scope(const std::function<void(const Scope&)>& visit) const {
+void Inputs::for_each_scope(const std::function<void(const Subject&, const Scope&)>& visit) const {
   for (const std::string& file : files) {
     const Subject subject(file, open_trace);
     const Trace trace = subject.read();
-    visit(subject.scope(trace, range));
+    visit(subject, subject.scope(trace, range));
   }
 }
 

@@ -14,7 +14,7 @@ int StatsCommand::run() const {
     throw std::runtime_error("a CSV file holds one table; give --table once");
   }
   Statistics statistics;
-  inputs.for_each_scope([&](const Scope& scope) { statistics.add(scope); });
+  inputs.for_each_scope([&](const Subject&, const Scope& scope) { statistics.add(scope); });
   std::vector<StatsTable> chosen = statistics.tables();
   std::erase_if(chosen, [&](const StatsTable& table) {
     return !tables.empty() && std::ranges::count(tables, table.key) == 0;

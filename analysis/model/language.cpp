@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/model/place.hpp"
+#include "analysis/model/scope.hpp"
 
 namespace warpwise {
 namespace {
@@ -26,7 +27,7 @@ Language language_of(const Trace& trace) {
   };
   const auto& sites = trace.all<Site>();
   const auto& kernels = trace.all<Function>();
-  if (trace.run().producer == "Kineto" || any(sites, &Site::via, holds("aten::")) ||
+  if (is_from_kineto(trace) || any(sites, &Site::via, holds("aten::")) ||
       any(kernels, &Function::signature, holds("at::native::")))
     return Language::pytorch;
   if (any(kernels, &Function::name, holds("cupy_"))) return Language::cupy;

@@ -41,4 +41,8 @@ inline bool is_imported(const Trace& trace) {
   return !trace.run().producer.starts_with("warpwise") && !trace.run().producer.empty();
 }
 
+inline bool is_from_kineto(const Trace& trace) {
+  return trace.run().producer == "Kineto";
+}
+
 }  // namespace warpwise

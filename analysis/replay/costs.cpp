@@ -28,10 +28,6 @@ constexpr double assumed_both_ways = 1.5;
 // Smaller copies show more of the latency than of the bandwidth.
 constexpr std::int64_t large_copy = 1 << 20;
 
-Nanos scaled(Nanos time, double factor) {
-  return std::llround(static_cast<double>(time) * factor);
-}
-
 std::optional<Calibration> calibration_of(const Scope& scope) {
   const Trace& trace = scope.trace();
   std::vector<Nanos> busy(trace.all<Device>().size() + 1);
@@ -112,7 +108,7 @@ Costs estimated_costs(const Scope& scope) {
   const Nanos launch = traced - added;
   const double up = pace_of(trace, Direction::to_device, MemoryKind::pinned);
   const double down = pace_of(trace, Direction::to_host, MemoryKind::pinned);
-  const bool is_kineto = trace.run().producer == "Kineto";
+  const bool is_kineto = is_from_kineto(trace);
   return {.call = launch / 8,
           .launch = launch,
           .copy_call = launch / 2,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "analysis/model/scope.hpp"
 
 namespace warpwise {
@@ -51,5 +53,11 @@ struct Costs {
 
 // From the trace's calibration, or else from what its own calls and work show.
 Costs costs_of(const Scope& scope);
+
+// Of a time and a factor, or of bytes and a pace.
+inline Nanos scaled(std::int64_t amount, double factor) {
+  return static_cast<Nanos>(
+      std::min(static_cast<double>(amount) * factor, static_cast<double>(longest_time)));
+}
 
 }  // namespace warpwise

@@ -54,7 +54,7 @@ void warm_what_follows(const Replay& replay, Program& program, const Step& step)
       const double pace = pinned_pace(task.engine, costs);
       if (pace > 0 && task.duration > 0)
         retime_copy(program, next,
-                    std::min(task.duration, costs.shortest_work + time_for(copy->bytes, pace)),
+                    std::min(task.duration, costs.shortest_work + scaled(copy->bytes, pace)),
                     costs);
     }
   }
@@ -67,7 +67,7 @@ void share_tail(const Replay& replay, Program& program, Task& task) {
   const double waves = residency(trace, shape_of(trace, work), trace[device_of(trace, work)]).waves;
   if (waves > 1)
     task.duration -=
-        time_for(task.duration, std::min(most_lost_in_tail, 1 - waves / std::ceil(waves)));
+        scaled(task.duration, std::min(most_lost_in_tail, 1 - waves / std::ceil(waves)));
 }
 
 void start_promptly(Task& task, const Costs& costs) {

@@ -24,11 +24,6 @@ void start_promptly(Task& task, const Costs& costs);
 // The step's copy becomes an ordinary one of that duration, which needs nothing of the host.
 void retime_copy(Program& program, Step& step, Nanos duration, const Costs& costs);
 
-inline Nanos time_for(std::int64_t bytes, double pace) {
-  return static_cast<Nanos>(
-      std::min(static_cast<double>(bytes) * pace, static_cast<double>(longest_time)));
-}
-
 inline double pinned_pace(Engine engine, const Costs& costs) {
   return engine == Engine::download ? costs.download_pace : costs.upload_pace;
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/model/language.hpp"
 #include "analysis/replay/critical_path.hpp"
 #include "analysis/replay/loops.hpp"
 
@@ -20,6 +21,7 @@ class Replay {
   const Scope& scope() const { return scope_; }
   const Trace& trace() const { return scope_.trace(); }
   const Costs& costs() const { return costs_; }
+  Language language() const { return language_; }
   const Program& program() const { return run_.program; }
 
   RunTime time() const { return time_; }
@@ -40,6 +42,11 @@ class Replay {
   const Work& work(Index task) const { return run_.work[task]; }
   bool is_concurrent(const Step& step) const { return run_.is_concurrent[step.thread]; }
 
+  // The host's code before a step, on the trace's clock.
+  Interval stretch_before(const Step& step) const {
+    return {call(step).start - step.host, call(step).start};
+  }
+
   // Null unless the step issues one copy and nothing else.
   const Copy* copy(const Step& step) const;
 
@@ -49,6 +56,7 @@ class Replay {
 
   const Scope& scope_;
   Costs costs_;
+  Language language_ = language_of(trace());
   RebuiltRun run_;
   std::vector<Loop> loops_;
   std::optional<std::pair<Index, Index>> steady_;

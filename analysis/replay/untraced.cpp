@@ -19,7 +19,7 @@ Nanos take(Nanos& time, Nanos amount) {
 }
 
 void take_share(Nanos& time, double share) {
-  take(time, static_cast<Nanos>(static_cast<double>(std::max<Nanos>(time, 0)) * share));
+  take(time, scaled(std::max<Nanos>(time, 0), share));
 }
 
 void remove_from_call(Step& step, const Costs& costs) {

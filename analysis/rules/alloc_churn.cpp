@@ -23,7 +23,7 @@ Verdict find_alloc_churn(const Replay& replay, AdviceText& text) {
                                }).keep_repeated();
   if (frees.empty() || allocations.empty()) return text("ruled_out.none");
   // No directive changes what its runtime allocates for a region's arguments.
-  if (language_of(replay.trace()) == Language::openacc) return text("ruled_out.untold");
+  if (replay.language() == Language::openacc) return text("ruled_out.untold");
 
   // What is allocated before any free, or freed after the last allocation, is needed once anyway.
   std::vector<Index> steps;

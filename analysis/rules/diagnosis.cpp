@@ -47,7 +47,7 @@ struct Diagnosis::Planning {
 };
 
 Diagnosis::Diagnosis(const Scope& scope, std::optional<Language> language) : replay_(scope) {
-  if (!language) language = language_of(scope.trace());
+  if (!language) language = replay_.language();
   std::string_view unknown = scope.work().empty() ? "ruled_out.no_work" : "";
   for (const NamedRule& rule : all_rules()) {
     check_cancelled();

@@ -18,12 +18,6 @@ constexpr Nanos shortest_stretch = 5;
 // Code that runs once is worth a finding from this length on.
 constexpr Nanos shortest_one_off = 20'000'000;
 
-// The host's code before a step, on the trace's clock.
-Interval stretch_before(const Replay& replay, const Step& step) {
-  const Nanos called = replay.call(step).start;
-  return {called - step.host, called};
-}
-
 // The innermost named range that covers most of the longest stretches, such as a data loader's.
 std::string covering_range(const Replay& replay, std::vector<Index> steps) {
   const Trace& trace = replay.trace();
@@ -33,7 +27,7 @@ std::string covering_range(const Replay& replay, std::vector<Index> steps) {
   steps.resize(std::min(steps.size(), most_examined));
   std::map<Id<String>, Nanos> covered;
   for (const Index index : steps) {
-    const Interval stretch = stretch_before(replay, all[index]);
+    const Interval stretch = replay.stretch_before(all[index]);
     const Range* inner = nullptr;
     for (const Range& range : trace.all<Range>()) {
       const Nanos shared = overlap(interval_of(range), stretch);
@@ -58,7 +52,7 @@ Verdict find_host_bound(const Replay& replay, AdviceText& text) {
     if (!step.call || step.is_dispatch || step.host < shortest_stretch * replay.costs().launch ||
         !replay.is_steady(program.index_of(step) - 1))
       return false;
-    const Interval stretch = stretch_before(replay, step);
+    const Interval stretch = replay.stretch_before(step);
     return std::ranges::lower_bound(faults, stretch.start) ==
            std::ranges::lower_bound(faults, stretch.end);
   };
@@ -92,7 +86,7 @@ Verdict find_host_bound(const Replay& replay, AdviceText& text) {
   finding.figures["idle_ns"] = idle;
   std::vector<Interval> proof;
   for (const Index step : critical.steps())
-    proof.push_back(stretch_before(replay, program.steps[step]));
+    proof.push_back(replay.stretch_before(program.steps[step]));
   finding.proof = IntervalSet(std::move(proof));
 
   const Suspects all(replay, is_own_code);

@@ -181,8 +181,7 @@ Verdict find_launch_failure(const Replay& replay, AdviceText& text) {
     }
     if (findings.size() == most_findings) break;
   }
-  if (findings.empty())
-    return text(trace.run().producer == "Kineto" ? "ruled_out.unknown" : "ruled_out.none");
+  if (findings.empty()) return text(is_from_kineto(trace) ? "ruled_out.unknown" : "ruled_out.none");
   return findings;
 }
 

@@ -143,7 +143,7 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
         text.set("calls", fmt::format("{}", fmt::join(companions, ", ")))("evidence.companions"));
 
   // No directive makes a graph, and how far regions can be merged is not known.
-  const bool is_openacc = language_of(replay.trace()) == Language::openacc;
+  const bool is_openacc = replay.language() == Language::openacc;
   return Suspicion{finding,
                    {GraphCapture(replay, launches.count(), is_openacc),
                     {"needless-sync", "alloc-churn"},

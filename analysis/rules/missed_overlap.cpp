@@ -108,7 +108,7 @@ class Pipeline {
     for (const Stage stage : {copy_in, copy_out}) {
       Task& task = program_.tasks[last_task(chunk[stage])];
       task.duration +=
-          time_for(both, std::max(0.0, costs.both_ways_pace - pinned_pace(task.engine, costs)));
+          scaled(both, std::max(0.0, costs.both_ways_pace - pinned_pace(task.engine, costs)));
     }
   }
 

@@ -34,7 +34,7 @@ class SyncSorter {
         threads_(program_.threads),
         migrates_back_(std::ranges::count(replay.scope().migrations(), Direction::to_host,
                                           &Migration::direction) > 0),
-        guards_uploads_(language_of(replay.trace()) != Language::pytorch) {
+        guards_uploads_(replay.language() != Language::pytorch) {
     for (const Step& step : program_.steps) {
       if (step.call) add(step);
     }

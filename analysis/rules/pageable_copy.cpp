@@ -23,11 +23,11 @@ void pin(const Replay& replay, Program& program, Step& step) {
   if (!std::exchange(task.is_pageable, false) || !is_large(replay, step)) return;
   const double pace = pinned_pace(task.engine, costs);
   const Nanos pageable = std::max(task.duration + step.finish, step.issue);
-  retime_copy(
-      program, step,
-      pace > 0 ? std::min(pageable, costs.shortest_work + time_for(replay.copy(step)->bytes, pace))
-               : pageable / assumed_gain_of_pinning,
-      costs);
+  retime_copy(program, step,
+              pace > 0
+                  ? std::min(pageable, costs.shortest_work + scaled(replay.copy(step)->bytes, pace))
+                  : pageable / assumed_gain_of_pinning,
+              costs);
   step.action = is_async(replay.name(step)) ? Action::nothing : Action::await_stream;
   step.target = task.stream;
   warm_what_follows(replay, program, step);
@@ -35,7 +35,7 @@ void pin(const Replay& replay, Program& program, Step& step) {
 
 // Without a data region, an OpenACC compute region copies its arrays each time.
 Suspects implicit_copies(const Replay& replay) {
-  if (language_of(replay.trace()) != Language::openacc) return Suspects(replay);
+  if (replay.language() != Language::openacc) return Suspects(replay);
   const auto line_of = [&](const Step& step) {
     const Id<Site> site = replay.call(step).site;
     return site ? std::pair(replay.trace()[site].file, replay.trace()[site].line)

@@ -21,7 +21,7 @@ using Series = std::vector<Index>;
 std::vector<Series> find_series(const Replay& replay) {
   const Program& program = replay.program();
   // An OpenACC runtime sends each region's arguments by itself.
-  const bool spans_kernels = language_of(replay.trace()) != Language::openacc;
+  const bool spans_kernels = replay.language() != Language::openacc;
   std::vector<Series> found;
   std::vector<Series> open(program.threads);
   const auto close = [&](Series& series) {
@@ -62,7 +62,7 @@ void merge(const Replay& replay, const Series& series, Program& program) {
     Step& step = program.steps[index];
     duration +=
         pace > 0 && first.engine != Engine::compute
-            ? time_for(replay.copy(step)->bytes, pace)
+            ? scaled(replay.copy(step)->bytes, pace)
             : std::max<Nanos>(0, replay.work(step.first_task).duration - costs.shortest_work);
     if (index == kept) continue;
     remove_call(program, step);

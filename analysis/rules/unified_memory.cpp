@@ -79,9 +79,9 @@ Verdict find_unified_memory(const Replay& replay, AdviceText& text) {
   for (const Step& step : program.steps) {
     if (!step.call) continue;
     const Index index = program.index_of(step);
-    const Nanos called = replay.call(step).start;
+
     if (!step.is_dispatch) {
-      const Faults faults = migrations.within({called - step.host, called}, Direction::to_host);
+      const Faults faults = migrations.within(replay.stretch_before(step), Direction::to_host);
       add(index, none, faults, faults.time / host_fault_to_saving);
     }
     for (Index task = step.first_task; task < step.first_task + step.task_count; ++task) {
@@ -94,7 +94,7 @@ Verdict find_unified_memory(const Replay& replay, AdviceText& text) {
       const double pace = replay.costs().upload_pace;
       add(index, task, faults,
           faults.time -
-              (pace > 0 ? time_for(faults.bytes, prefetch_to_copy * pace) : faults.time / 4));
+              (pace > 0 ? scaled(faults.bytes, prefetch_to_copy * pace) : faults.time / 4));
     }
   }
   if (savings.empty()) return text("ruled_out.prefetched");
