@@ -41,6 +41,7 @@ TEST_CASE("a fix changes the calls that it is for, and not the result", "[fixes]
           {"jobs", every_fix, BinaryFix::pool, 192},
           {"loop", "graphs", BinaryFix::graphs, 1000},
           {"counting-loop", "graphs", BinaryFix::graphs, 1000},
+          {"barrier", "graphs,skip-sync", BinaryFix::graphs, 50},
           {"two-contexts", every_fix, BinaryFix::graphs, 500},
           {"regions", "pool,skip-sync,graphs", BinaryFix::graphs, 300},
           {"waiting-loop", "skip-sync", BinaryFix::skip_sync, 400},
@@ -58,9 +59,10 @@ TEST_CASE("a fix changes the calls that it is for, and not the result", "[fixes]
 TEST_CASE("a program that relies on what a fix removes stays right", "[fixes]") {
   const std::string program =
       GENERATE("hand-over-after-sync", "read-mapped", "poll-mapped", "reuse-after-copy",
-               "replace-buffer", "free-while-running", "fill-memory", "refused-launch");
+               "replace-buffer", "free-while-running", "fill-memory", "refused-launch",
+               "follow-pointer", "wait-through-event");
   const std::string expected = Fixed({program}, "").printed;
-  for (const char* fixes : {"pinned", "pool", "graphs", "skip-sync", every_fix}) {
+  for (const char* fixes : {"pinned,pool,graphs", "streams,skip-sync", every_fix}) {
     INFO(program << " with " << fixes);
     CHECK(Fixed({program}, fixes).printed == expected);
   }

@@ -60,7 +60,9 @@ void Kernel::run(CUstream stream, std::uint32_t correlation, std::uint32_t graph
     occupy(stream, 0, [*this] { std::memcpy(values.to, uploaded.data(), uploaded.size()); });
   } else if (values.to != nullptr) {
     occupy(stream, values.nanoseconds, [*this] {
-      for (unsigned i = 0; i < grid * block; ++i) values.to[i] = 3 * values.from[i] + values.add;
+      const unsigned* const from =
+          values.add == ~0U ? *reinterpret_cast<unsigned* const*>(values.from) : values.from;
+      for (unsigned i = 0; i < grid * block; ++i) values.to[i] = 3 * from[i] + values.add;
     });
   } else if (values.nanoseconds > 0) {
     occupy(stream, values.nanoseconds);

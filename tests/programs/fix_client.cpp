@@ -31,7 +31,7 @@ constexpr const char* mix_kernel = R"(
 .visible .entry mix(.param .u64 nanoseconds, .param .u64 to, .param .u64 from, .param .u32 term) {
   .reg .u64 %end, %now, %at, %to, %from;
   .reg .u32 %i, %block, %value, %term;
-  .reg .pred %early;
+  .reg .pred %early, %indirect;
   ld.param.u64 %end, [nanoseconds];
   mov.u64 %now, %globaltimer;
   add.u64 %end, %end, %now;
@@ -46,6 +46,8 @@ again:
   ld.param.u64 %to, [to];
   ld.param.u64 %from, [from];
   ld.param.u32 %term, [term];
+  setp.eq.u32 %indirect, %term, -1;
+  @%indirect ld.u64 %from, [%from];
   add.u64 %to, %to, %at;
   add.u64 %from, %from, %at;
   ld.volatile.u32 %value, [%from];
@@ -121,16 +123,62 @@ void regions() {
   }
 }
 
-// The first thread's kernel is still running when the second reads.
+// The first thread's kernel is still running when the next reads, unless it waits.
 void hand_over(bool waits) {
   const CUdeviceptr data = allocate();
+  consume(data);
+  for (const bool to_new_thread : {true, false}) {
+    start_thread([=] {
+      mix(data, data, 7, nullptr, slow);
+      if (waits) check(cuStreamSynchronize(nullptr));
+    }).join();
+    to_new_thread ? start_thread([=] { consume(data); }).join() : consume(data);
+  }
+}
+
+// No argument of the second kernel names what the first writes.
+void follow_pointer() {
+  const CUdeviceptr data = allocate();
+  const CUdeviceptr pointer = allocate();
+  const CUdeviceptr copy = allocate();
+  CUstream const first = create_stream();
+  CUstream const second = create_stream();
+  check(cuMemcpyHtoD(pointer, &data, sizeof data));
   check(cuCtxSynchronize());
+  for (const std::int64_t microseconds : {std::int64_t{0}, slow}) {
+    mix(data, data, 1, first, microseconds);
+    check(cuStreamSynchronize(first));
+  }
+  mix(copy, pointer, through_pointer, second);
+  check(cuCtxSynchronize());
+  consume(copy);
+}
+
+// Only an event ties the sync to another thread's copy.
+void wait_through_event() {
+  const CUdeviceptr data = allocate();
+  const std::span<unsigned> pinned = allocate_pinned();
+  CUevent copied = nullptr;
+  check(cuEventCreate(&copied, CU_EVENT_DISABLE_TIMING));
+  consume(data);
+  CUstream const first = create_stream();
+  mix(data, data, 1, first, slow);
+  check(cuMemcpyDtoHAsync(pinned.data(), data, bytes, first));
+  check(cuEventRecord(copied, first));
   start_thread([=] {
-    CUstream const stream = waits ? create_stream() : nullptr;
-    mix(data, data, 7, stream, slow);
-    if (waits) check(cuStreamSynchronize(stream));
+    CUstream const second = create_stream();
+    check(cuStreamWaitEvent(second, copied, 0));
+    check(cuStreamSynchronize(second));
+    consume(pinned);
   }).join();
-  start_thread([=] { consume(data); }).join();
+}
+
+void rely_on_barrier() {
+  const CUdeviceptr data = allocate();
+  CUstream const blocking = create_stream(CU_STREAM_DEFAULT);
+  for (unsigned step = 0; step < 200; ++step)
+    mix(data, data, step, step % 7 < 4 ? blocking : nullptr);
+  consume(data);
 }
 
 void read_mapped() {
@@ -285,6 +333,9 @@ const std::map<std::string, void (*)()> programs{
      [] { in_four_threads([](unsigned) { steps(400, true, true, create_stream()); }); }},
     {"jobs", [] { in_four_threads(jobs); }},
     {"regions", regions},
+    {"follow-pointer", follow_pointer},
+    {"wait-through-event", wait_through_event},
+    {"barrier", rely_on_barrier},
     {"two-contexts", two_contexts},
     {"hand-over", [] { hand_over(false); }},
     {"hand-over-after-sync", [] { hand_over(true); }},

@@ -11,6 +11,9 @@ namespace client {
 inline constexpr unsigned words = 256;
 inline constexpr std::size_t bytes = words * sizeof(unsigned);
 
+// As `add`, it makes `from` the address of the real one.
+inline constexpr unsigned through_pointer = ~0U;
+
 void check(CUresult result);
 
 // Once that many microseconds have passed, to[i] = 3 * from[i] + add. Order matters to that.

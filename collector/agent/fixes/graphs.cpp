@@ -27,6 +27,9 @@ constexpr std::chrono::microseconds longest_pause{200};
 
 constexpr std::size_t most_remembered = 1 << 16;
 
+// Nothing tells that a thread has ended, and its default stream with it.
+constexpr std::size_t lines_between_sweeps = 256;
+
 void remember(std::unordered_set<std::uint64_t>& hashes, std::uint64_t hash) {
   if (hashes.size() == most_remembered) hashes.clear();
   hashes.insert(hash);
@@ -206,9 +209,14 @@ class Graphs final : public Fix {
   }
 
   std::shared_ptr<Line> line_of(const Queue& queue) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     const auto known = std::ranges::find(lines_, queue, &Line::queue);
-    return known != lines_.end() ? *known : lines_.emplace_back(std::make_shared<Line>(queue));
+    if (known != lines_.end()) return *known;
+    auto created = lines_.emplace_back(std::make_shared<Line>(queue));
+    const bool has_many = lines_.size() % lines_between_sweeps == 0;
+    lock.unlock();
+    if (has_many) drop_lines([](const Line& line) { return !line.queue.is_reachable(); });
+    return created;
   }
 
   template <class Choose>

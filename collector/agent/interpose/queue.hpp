@@ -1,21 +1,28 @@
 #pragma once
 
-#include <pthread.h>
+#include <atomic>
 
 #include "collector/agent/driver.hpp"
 
 namespace warpwise::agent {
 
+// Unlike a pthread_t, it does not pass to a later thread, whose default stream is another.
+inline std::uint64_t thread_number() {
+  static std::atomic<std::uint64_t> threads;
+  [[gnu::tls_model("initial-exec")]] static thread_local std::uint64_t own = 0;
+  return own != 0 ? own : own = ++threads;
+}
+
 // A stream, told apart from all others. The handle of a default stream alone does not do that.
 struct Queue {
   CUcontext context;
   CUstream handle;  // Null once it has been destroyed.
-  pthread_t thread;
+  std::uint64_t thread;
 
   Queue(CUcontext its_context, CUstream its_handle)
       : context(its_context),
         handle(its_handle),
-        thread(handle == CU_STREAM_PER_THREAD ? pthread_self() : pthread_t()) {}
+        thread(handle == CU_STREAM_PER_THREAD ? thread_number() : 0) {}
 
   bool is_legacy() const { return handle == CU_STREAM_LEGACY; }
   bool is_default() const { return is_legacy() || handle == CU_STREAM_PER_THREAD; }
@@ -32,7 +39,7 @@ struct Queue {
 
   // A per-thread default stream answers only to its own thread.
   bool is_reachable() const {
-    return handle != nullptr && (handle != CU_STREAM_PER_THREAD || thread == pthread_self());
+    return handle != nullptr && (handle != CU_STREAM_PER_THREAD || thread == thread_number());
   }
 
   // The legacy stream follows every thread's default stream, so it can stand in for one.
