@@ -29,6 +29,7 @@ class WaitFinder {
         stream_ends_(program_.streams.size(), -longest_time) {
     for (const Sync& sync : trace.all<Sync>())
       sync_of_call_[sync.call.value] = trace.all<Sync>().id_of(sync);
+    has_every_sync_ = !is_imported(trace) && was_collected(trace, RecordKind::syncs);
     launches_block_ = std::ranges::any_of(trace.all<Setting>(), [](const Setting& setting) {
       return setting.name == "CUDA_LAUNCH_BLOCKING" && setting.value == "1";
     });
@@ -71,6 +72,10 @@ class WaitFinder {
 
   void find_action(Step& step, const ThreadState& thread) {
     const Id<Sync> sync = sync_of_call_[step.call.value];
+    if (step.role == Role::sync && !sync && has_every_sync_ && !trace_[step.call].error) {
+      step.role = Role::other;  // A fix has skipped it.
+      return;
+    }
     if (step.task_count > 0) {
       if (blocks(step))
         return set(step, Action::await_stream, program_.tasks_of(step).back().stream);
@@ -222,6 +227,7 @@ class WaitFinder {
   RebuiltRun& run_;
   Program& program_;
   Observed& times_;
+  bool has_every_sync_ = false;
   bool launches_block_ = false;
   bool lacks_events_ = false;
   std::vector<Id<Sync>> sync_of_call_;

@@ -5,6 +5,7 @@
 
 #include "analysis/model/quantile.hpp"
 #include "analysis/model/units.hpp"
+#include "analysis/replay/edits.hpp"
 #include "analysis/replay/waits.hpp"
 #include "analysis/rules/suspects.hpp"
 
@@ -36,6 +37,8 @@ class GraphCapture {
       const bool can_join = can_be_captured(program, step);
       if (!can_join || !step.is_dispatch) previous = nullptr;
       if (!can_join) continue;
+      // Regions that are merged upload their arguments once.
+      if (is_openacc_ && previous != nullptr && replay_.copy(step) != nullptr) remove_call(program, step);
       if (previous != nullptr) {
         step.host = step.issue = step.finish = 0;
         step.is_released = true;

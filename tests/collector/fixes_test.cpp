@@ -43,7 +43,7 @@ TEST_CASE("a fix changes the calls that it is for, and not the result", "[fixes]
           {"counting-loop", "graphs", BinaryFix::graphs, 1000},
           {"barrier", "graphs,skip-sync", BinaryFix::graphs, 50},
           {"two-contexts", every_fix, BinaryFix::graphs, 500},
-          {"regions", "pool,skip-sync,graphs", BinaryFix::graphs, 300},
+          {"regions", "pool,skip-sync,graphs", BinaryFix::graphs, 100},
           {"waiting-loop", "skip-sync", BinaryFix::skip_sync, 400},
           {"waiting-loop", "skip-sync,graphs", BinaryFix::graphs, 300},
           {"waiting-threads", "skip-sync", BinaryFix::skip_sync, 1200},

@@ -1,5 +1,5 @@
 // The driver functions that pass through the layer: all that issue GPU work, wait for it, or change
-// what it depends on. None may take a float or a struct by value. The including file defines:
+// what it depends on. None may take a float or a large struct. The including file defines:
 //   API(name, version suffix, role)
 //   STREAM_API(name, version suffix, suffix of its per-thread form, role, index of its stream)
 // clang-format off
