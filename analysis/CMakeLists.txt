@@ -11,7 +11,7 @@ add_library(warpwise_analysis STATIC
   rules/launch_overhead.cpp rules/low_occupancy.cpp rules/missed_overlap.cpp rules/needless_sync.cpp
   rules/pageable_copy.cpp rules/private_arrays.cpp rules/slow_api.cpp rules/small_copies.cpp
   rules/startup.cpp rules/underfilled_gpu.cpp rules/unified_memory.cpp
-  stats/range_gpu_time.cpp stats/statistics.cpp
+  stats/inspection.cpp stats/range_gpu_time.cpp stats/statistics.cpp
   timeline/causes.cpp timeline/facts.cpp timeline/lane.cpp timeline/memory_curve.cpp
   timeline/tracks.cpp
   experiment/comparison.cpp experiment/fix_search.cpp experiment/outcome.cpp

@@ -1,5 +1,5 @@
 add_executable(warpwise
-  main.cpp advise.cpp compare.cpp doctor.cpp lab.cpp record.cpp stats.cpp try.cpp
+  main.cpp advise.cpp compare.cpp doctor.cpp inspect.cpp lab.cpp record.cpp stats.cpp try.cpp
   console.cpp destination.cpp experiment_runner.cpp experiments.cpp inputs.cpp referee.cpp
   variant_runs.cpp)
 target_link_libraries(warpwise PRIVATE warpwise_analysis warpwise_collector Boost::headers CLI11::CLI11)

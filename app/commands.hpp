@@ -17,6 +17,9 @@ enum class Language : std::uint8_t;
 
 enum class Format { text, json, csv };
 
+// Told apart from 1, which means that nothing could be checked.
+inline constexpr int exit_gate_failed = 3;
+
 struct Inputs {
   std::vector<std::string> files;  // Each may end in :VARIANT.
   std::optional<std::string> range;
@@ -92,6 +95,17 @@ struct CompareCommand {
   std::optional<double> fail_if_slower;
   Format format = Format::text;
   std::size_t top = 8;
+
+  int run() const;
+};
+
+struct InspectCommand {
+  std::vector<std::filesystem::path> binaries;
+  std::string kernel;
+  std::int32_t block = 0;
+  std::vector<std::string> fail_on;
+  Format format = Format::text;
+  std::size_t top = 50;
 
   int run() const;
 };

@@ -7,12 +7,6 @@
 #include "collector/import/open_trace.hpp"
 
 namespace warpwise {
-namespace {
-
-// Told apart from 1, which means that nothing could be compared.
-constexpr int exit_slower = 3;
-
-}  // namespace
 
 int CompareCommand::run() const {
   const Subject first(before, open_trace);
@@ -43,7 +37,7 @@ int CompareCommand::run() const {
                ? fmt::format("{} takes {:.1f}% longer, and {}% is allowed", comparison.after,
                              100 / comparison.speedup->expected - 100, *fail_if_slower)
                : fmt::format("{} failed, or its results differ", comparison.after));
-      status = exit_slower;
+      status = exit_gate_failed;
     } else if (!comparison.speedup) {
       tell(fmt::format("{} has no time that could be compared", comparison.after));
       status = std::max(status, 1);

@@ -136,6 +136,25 @@ void define(CLI::App& app, CompareCommand& command) {
   add_top(app, command.top);
 }
 
+void define(CLI::App& app, InspectCommand& command) {
+  app.add_option("BINARY", command.binaries, "Executables, libraries, object files or cubins")
+      ->required()
+      ->type_name("");
+  app.add_option("--kernel", command.kernel, "Keep to the kernels with this in their name")
+      ->type_name("TEXT");
+  app.add_option("--block", command.block,
+                 "Threads in a block (default: its launch bounds, or 256)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+  app.add_option("--fail-on", command.fail_on,
+                 "Exit with 3 on: arrays, spills, heap, stack, 'registers>N', ...")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->type_name("CONDITION");
+  add_format(app, command.format, {"text", "json", "csv"});
+  add_top(app, command.top);
+}
+
 void define(CLI::App& app, DoctorCommand& command) {
   add_format(app, command.format);
   app.add_flag("--quick", command.quick, "Stop after the driver, and run nothing on the GPU");
@@ -154,6 +173,8 @@ class CommandLine {
     add<TryCommand>("try", "Measure variants of a program against each other");
     add<LabCommand>("lab", "Measure the reference workloads, from slow to fixed");
     add<CompareCommand>("compare", "Say what changed between two runs");
+    add<InspectCommand>("inspect",
+                        "Show the registers, stack and spills of every kernel, with no GPU");
     add<DoctorCommand>("doctor", "Check what works on this machine");
   }
 

@@ -38,8 +38,8 @@ use_catch(warpwise-tests)
 if(TARGET warpwise-agent)
   include(programs/Programs.cmake)
   target_sources(warpwise-tests PRIVATE
-    app/fix_test.cpp app/record_test.cpp app/try_test.cpp collector/agent_parts_test.cpp
-    collector/agent_test.cpp collector/fixes_test.cpp collector/gpu_test.cpp collector/layer_test.cpp)
+    app/fix_test.cpp app/inspect_test.cpp app/record_test.cpp app/try_test.cpp
+    collector/agent_parts_test.cpp collector/agent_test.cpp collector/fixes_test.cpp collector/gpu_test.cpp collector/layer_test.cpp)
   target_link_libraries(warpwise-tests PRIVATE warpwise_agent_base warpwise_agent_trace)
   find_file(WARPWISE_CUDA_HEADER cuda.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
   set_source_files_properties(collector/fixes_test.cpp PROPERTIES

@@ -200,6 +200,12 @@ std::string stats_json(const Overview& overview, std::span<const StatsTable> tab
   return json_text(report);
 }
 
+std::string table_json(const StatsTable& table) {
+  Json report;
+  add_tables(report, {&table, 1});
+  return json_text(report);
+}
+
 std::string experiments_json(std::span<const Outcome> outcomes,
                              std::span<const std::filesystem::path> files, bool recorded) {
   Json report{{"variants", Json::array()},

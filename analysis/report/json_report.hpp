@@ -16,6 +16,7 @@ std::string json_text(const Json& value);
 
 std::string advice_json(const Advice& advice);
 std::string stats_json(const Overview& overview, std::span<const StatsTable> tables);
+std::string table_json(const StatsTable& table);
 
 std::string experiments_json(std::span<const Outcome> outcomes,
                              std::span<const std::filesystem::path> files, bool recorded);

@@ -10,11 +10,11 @@
 #include <cstdlib>
 #include <optional>
 
-#include "collector/launch/cupti_search.hpp"
 #include "collector/launch/driver_probe.hpp"
 #include "collector/launch/installation.hpp"
 #include "collector/launch/stop_request.hpp"
 #include "collector/launch/temporary_folder.hpp"
+#include "collector/launch/toolkit_search.hpp"
 #include "collector/record/spool_follower.hpp"
 
 namespace warpwise {

@@ -50,7 +50,7 @@ TEST_CASE("try chooses the promising fixes, joins them, and ends with their edit
   CHECK(last["fixes"][1]["name"] == "skip-sync");
   CHECK(last["fixes"][1]["changed_calls"] >= 400);
   CHECK_THAT(last["fixes"][0]["edit"]["after"], ContainsSubstring("cudaGraphLaunch"));
-  CHECK(json_from({"advise", tried.file})["findings"][0]["fixes"].size() > 0);
+  CHECK(json_from({"advise", tried.file})["findings"][0]["fixes"][0] == "graphs");
 }
 
 TEST_CASE("threads that only the legacy stream orders are different, never faster", "[try]") {

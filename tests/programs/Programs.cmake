@@ -42,6 +42,15 @@ add_cuda_program(steady-work bench/steady_work.cu Static)
 add_cuda_program(tiny-launches bench/tiny_launches.cu Static)
 add_driver_program(layer-bench bench/layer_bench.cpp)
 
+add_cuda_program(local-memory programs/local_memory.cu Static -lineinfo)
+set_target_properties(local-memory PROPERTIES CUDA_ARCHITECTURES "75-real;90-real")
+add_cuda_program(local-memory-ptx programs/local_memory.cu Static)
+set_target_properties(local-memory-ptx PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+add_custom_command(OUTPUT local-memory.cubin DEPENDS programs/local_memory.cu
+  COMMAND ${CMAKE_CUDA_COMPILER} -cubin -arch=sm_90 -o local-memory.cubin
+    ${CMAKE_CURRENT_SOURCE_DIR}/programs/local_memory.cu)
+add_custom_target(local-memory-cubin ALL DEPENDS local-memory.cubin)
+
 find_program(WARPWISE_GFORTRAN gfortran)
 find_program(WARPWISE_NVPTX_OFFLOAD nvptx-none-as)
 

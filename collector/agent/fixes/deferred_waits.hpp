@@ -1,9 +1,7 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
-#include <boost/container/small_vector.hpp>
-
 #include <mutex>
+#include <set>
 
 #include "collector/agent/fixes/spinning_mutex.hpp"
 #include "collector/agent/interpose/call_data.hpp"
@@ -22,7 +20,6 @@ class DeferredWaits final : public Unit {
   const char* put_off(const DriverCall& wait) noexcept;
 
  private:
-  using Allocations = boost::container::flat_set<Word>;
   enum class Memory : std::uint8_t { device, pinned, open_to_kernels };
 
   // A stream with work that nobody has seen finish.
@@ -30,14 +27,14 @@ class DeferredWaits final : public Unit {
     Queue queue;
     pthread_t issuer{};
     std::uint64_t last_issue = 0;
-    Allocations allocations = {};  // That its work names.
+    std::set<Word> allocations = {};  // That its work names.
     bool reaches_host = false;
     bool follows_events = false;
     bool is_owed = false;  // The program believes that it has waited for this work.
   };
 
   struct Footprint {
-    boost::container::small_vector<Word, 8> allocations;
+    std::vector<Word> allocations;
     bool is_whole = true;  // If not, it may name any.
     bool reaches_host = false;
     bool ends_lane = false;  // Its stream is idle when it returns.

@@ -69,6 +69,7 @@ class Graphs final : public Fix {
     repeat_in_background(longest_pause, [this] { release_idle_lines(); });
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): an Operation always holds a value.
   CUresult intercept(const DriverCall& call) noexcept override {
     const CUresult status = call.ignores_work()   ? call.proceed()
                             : call.is_in_stream() ? pass_in_stream(call)

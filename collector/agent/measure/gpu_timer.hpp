@@ -50,7 +50,7 @@ class GpuTimer : public Unit {
   void let_go(CUstream handle);
 
   std::set<CUcontext> contexts_;
-  static inline std::atomic<std::uint64_t> epoch_ = 1;
+  std::atomic<std::uint64_t> epoch_ = 1;
 };
 
 }  // namespace warpwise::agent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace warpwise {
@@ -7,5 +8,8 @@ namespace warpwise {
 // The CUPTI libraries for the agent to try in `program`, best first and separated by colons.
 // WARPWISE_CUPTI, if set, is the whole list.
 std::string cupti_candidates(const std::string& program);
+
+// On the PATH, or else in a toolkit. Empty if it is not installed.
+std::filesystem::path toolkit_program(const std::string& name);
 
 }  // namespace warpwise

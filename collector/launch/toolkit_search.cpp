@@ -1,4 +1,4 @@
-#include "collector/launch/cupti_search.hpp"
+#include "collector/launch/toolkit_search.hpp"
 
 #include <fmt/format.h>
 #include <glob.h>
@@ -24,18 +24,32 @@ constexpr std::array library_folders{"lib64",
                                      "../cuda/*/extras/CUPTI/lib64",
                                      "lib/python3*/site-packages/nvidia/*/lib"};
 
-// The folder above the bin/ that holds the program. Links stay unresolved: a virtual environment's
-// python is one.
-fs::path prefix_of(const std::string& program) {
-  if (program.find('/') != std::string::npos)
-    return fs::absolute(program).parent_path().parent_path();
+fs::path on_search_path(const std::string& program) {
+  if (program.find('/') != std::string::npos) return fs::absolute(program);
   const char* search_path = std::getenv("PATH");
   std::istringstream folders(search_path != nullptr ? search_path : "");
   std::error_code ignored;
   for (std::string folder; std::getline(folders, folder, ':');) {
-    if (fs::exists(fs::path(folder) / program, ignored)) return fs::path(folder).parent_path();
+    if (fs::exists(fs::path(folder) / program, ignored))
+      return fs::absolute(fs::path(folder) / program);
   }
   return {};
+}
+
+// The folder above the bin/ that holds the program. Links stay unresolved: a virtual environment's
+// python is one.
+fs::path prefix_of(const std::string& program) {
+  return on_search_path(program).parent_path().parent_path();
+}
+
+// The last in order first, which among versions is mostly the newest.
+std::vector<fs::path> matches_of(const fs::path& pattern) {
+  glob_t matches{};
+  glob(pattern.c_str(), 0, nullptr, &matches);
+  std::vector<fs::path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  std::ranges::reverse(paths);
+  return paths;
 }
 
 std::vector<fs::path> prefixes(const std::string& program) {
@@ -56,17 +70,23 @@ std::string cupti_candidates(const std::string& program) {
                                      "libcupti.so.12"};  // For the loader to find.
   for (const fs::path& prefix : prefixes(program)) {
     for (const char* folder : library_folders) {
-      glob_t matches{};
-      glob((prefix / folder / "libcupti.so.[1-9][0-9]").c_str(), 0, nullptr, &matches);
-      for (std::size_t i = matches.gl_pathc; i-- > 0;) {
+      for (const fs::path& match : matches_of(prefix / folder / "libcupti.so.[1-9][0-9]")) {
         std::error_code dangling;
-        const std::string path = fs::canonical(matches.gl_pathv[i], dangling);
+        const std::string path = fs::canonical(match, dangling);
         if (!dangling && std::ranges::count(libraries, path) == 0) libraries.push_back(path);
       }
-      globfree(&matches);
     }
   }
   return fmt::format("{}", fmt::join(libraries, ":"));
+}
+
+fs::path toolkit_program(const std::string& name) {
+  if (fs::path found = on_search_path(name); !found.empty()) return found;
+  for (const fs::path& prefix : prefixes(name)) {
+    if (const auto found = matches_of(prefix / "bin" / name); !found.empty())
+      return fs::absolute(found.front());
+  }
+  return {};
 }
 
 }  // namespace warpwise
