@@ -53,9 +53,10 @@ int check_gates(const std::vector<KernelGate>& gates, const std::vector<Inspecte
 
 int InspectCommand::run() const {
   const std::vector<KernelGate> gates(fail_on.begin(), fail_on.end());
+  const std::size_t shown = format == Format::text ? top : 0;
   std::vector<InspectedKernel> kernels;
   for (const std::filesystem::path& binary : binaries) {
-    for (CompiledKernel& found : read_device_code(binary, kernel))
+    for (CompiledKernel& found : read_device_code(binary, {kernel, gates.empty() ? shown : 0}))
       kernels.emplace_back(std::move(found), binary, block);
   }
   if (kernels.empty()) {
@@ -64,7 +65,7 @@ int InspectCommand::run() const {
                        : fmt::format("no kernel has \"{}\" in its name", kernel));
   }
   put_in_order(kernels);
-  if (!std::ranges::all_of(kernels, [](const auto& one) { return one.local_accesses.has_value(); }))
+  if (!kernels.front().local_accesses)
     tell(
         "loads and stores are unknown without nvdisasm, from the CUDA toolkit or conda-forge's "
         "cuda-nvdisasm");

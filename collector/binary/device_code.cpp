@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <fstream>
 #include <future>
 #include <sstream>
@@ -36,8 +37,8 @@ std::future<std::string> read_in_background(const fs::path& pipe) {
 
 class DeviceCodeReader {
  public:
-  DeviceCodeReader(const fs::path& binary, const std::string& part)
-      : binary_(binary), part_(part) {}
+  DeviceCodeReader(const fs::path& binary, const KernelChoice& choice)
+      : binary_(binary), choice_(choice) {}
 
   std::vector<CompiledKernel> read() {
     if (!fs::is_regular_file(binary_)) refuse("there is no such file; check its path");
@@ -122,32 +123,60 @@ class DeviceCodeReader {
     }
   }
 
-  // Disassembling is slow, and only a kernel with a stack has anything to show.
   void add_cubin(std::string_view bytes) {
     std::vector<CubinKernel>& chosen = cubins_.emplace_back();
-    std::vector<std::size_t> with_stack;
     for (CubinKernel& one : kernels_in(bytes)) {
       CompiledKernel& kernel = one.kernel;
       kernel.signature = demangle(kernel.symbol);
-      if (kernel.signature.find(part_) == std::string::npos && kernel.symbol != part_) continue;
+      if (kernel.signature.find(choice_.part) == std::string::npos && kernel.symbol != choice_.part)
+        continue;
       kernel.name = kernel_name(kernel.signature);
-      const bool has_stack = kernel.stack_bytes > 0 || kernel.calls_functions;
-      if (has_stack) with_stack.push_back(one.symbol_index);
-      if (!has_stack || !disassembler_.empty()) kernel.local_accesses.emplace();
+      if (kernel.stack_bytes == 0 && !kernel.calls_functions) kernel.local_accesses.emplace();
       chosen.push_back(std::move(one));
     }
-    if (with_stack.empty() || disassembler_.empty()) return;
-    const std::size_t number = cubins_.size() - 1;
-    std::ofstream(scratch(fmt::format("{}.cubin", number))) << bytes;
-    std::ofstream(scratch("jobs"), std::ios::app)
-        << fmt::format("{} {}\n", number, fmt::join(with_stack, ","));
+    if (std::ranges::any_of(chosen,
+                            [](const CubinKernel& one) { return !one.kernel.local_accesses; }))
+      std::ofstream(scratch(fmt::format("{}.cubin", cubins_.size() - 1))) << bytes;
+  }
+
+  std::uint32_t least_stack_to_disassemble() const {
+    std::set<std::tuple<std::uint32_t, std::string_view, std::int32_t>, std::greater<>> largest;
+    for (const std::vector<CubinKernel>& cubin : cubins_) {
+      for (const CubinKernel& one : cubin) {
+        if (one.kernel.stack_bytes > 0)
+          largest.emplace(one.kernel.stack_bytes, one.kernel.symbol, one.kernel.architecture);
+      }
+    }
+    const auto wanted = static_cast<std::ptrdiff_t>(choice_.most_disassembled);
+    return wanted > 0 && wanted <= std::ssize(largest)
+               ? std::get<0>(*std::next(largest.begin(), wanted - 1))
+               : 0;
+  }
+
+  // A line for each cubin: its number, and its kernels' symbols.
+  std::string list_jobs() {
+    const std::uint32_t least_stack = least_stack_to_disassemble();
+    std::string jobs;
+    for (std::size_t number = 0; number < cubins_.size(); ++number) {
+      std::vector<std::size_t> symbols;
+      for (auto& [kernel, symbol_index, spills] : cubins_[number]) {
+        if (kernel.local_accesses || kernel.stack_bytes < least_stack) continue;
+        kernel.local_accesses.emplace();
+        symbols.push_back(symbol_index);
+      }
+      if (!symbols.empty()) jobs += fmt::format("{} {}\n", number, fmt::join(symbols, ","));
+    }
+    return jobs;
   }
 
   void disassemble() {
-    if (!fs::exists(scratch("jobs"))) return;
+    const fs::path disassembler = toolkit_program("nvdisasm");
+    const std::string jobs = disassembler.empty() ? "" : list_jobs();
+    if (jobs.empty()) return;
+    std::ofstream(scratch("jobs")) << jobs;
     const std::string at_once = std::to_string(std::max(1U, std::thread::hardware_concurrency()));
     if (!run({"xargs", "-P", at_once, "-n", "2", "sh", "-c",
-              R"(exec "$0" -c -gi -ndf -fun "$2" "$1.cubin" >"$1.sass")", disassembler_},
+              R"(exec "$0" -c -gi -ndf -fun "$2" "$1.cubin" >"$1.sass")", disassembler},
              folder_.path(), scratch("jobs"))) {
       refuse("nvdisasm cannot read it (" + first_line_of(scratch("errors")) +
              "); try that of the toolkit that built it");
@@ -159,16 +188,16 @@ class DeviceCodeReader {
   }
 
   const fs::path& binary_;
-  const std::string& part_;
-  const fs::path disassembler_ = toolkit_program("nvdisasm");
+  const KernelChoice& choice_;
+
   TemporaryFolder folder_;
   std::vector<std::vector<CubinKernel>> cubins_;
 };
 
 }  // namespace
 
-std::vector<CompiledKernel> read_device_code(const fs::path& binary, const std::string& part) {
-  return DeviceCodeReader(binary, part).read();
+std::vector<CompiledKernel> read_device_code(const fs::path& binary, const KernelChoice& choice) {
+  return DeviceCodeReader(binary, choice).read();
 }
 
 }  // namespace warpwise
