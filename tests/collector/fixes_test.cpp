@@ -59,8 +59,8 @@ TEST_CASE("a fix changes the calls that it is for, and not the result", "[fixes]
 TEST_CASE("a program that relies on what a fix removes stays right", "[fixes]") {
   const std::string program =
       GENERATE("hand-over-after-sync", "read-mapped", "poll-mapped", "reuse-after-copy",
-               "replace-buffer", "free-while-running", "fill-memory", "refused-launch",
-               "follow-pointer", "wait-through-event");
+               "replace-buffer", "free-while-running", "free-while-copying", "fill-memory",
+               "refused-launch", "follow-pointer", "wait-through-event");
   const std::string expected = Fixed({program}, "").printed;
   for (const char* fixes : {"pinned,pool,graphs", "streams,skip-sync", every_fix}) {
     INFO(program << " with " << fixes);

@@ -260,6 +260,23 @@ void free_while_running() {
   }
 }
 
+// The free is all that keeps the host from a pinned buffer that another thread's copy still reads.
+void free_while_copying() {
+  const CUdeviceptr data = allocate();
+  consume(data);
+  const std::span<unsigned> pinned = allocate_pinned();
+  std::iota(pinned.begin(), pinned.end(), 1);
+  start_thread([=] {
+    CUstream const stream = create_stream();
+
+    mix(data, data, 1, stream, slow);
+    check(cuMemcpyHtoDAsync(data, pinned.data(), bytes, stream));
+  }).join();
+  check(cuMemFreeHost(pinned.data()));
+  allocate_pinned();
+  consume(data);
+}
+
 // Each piece fits only once the one before has really been freed.
 void fill_memory() {
   std::size_t at_first = 0;
@@ -344,6 +361,7 @@ const std::map<std::string, void (*)()> programs{
     {"reuse-after-copy", reuse_after_copy},
     {"replace-buffer", replace_buffer},
     {"free-while-running", free_while_running},
+    {"free-while-copying", free_while_copying},
     {"fill-memory", fill_memory},
     {"unseen", launch_unseen},
     {"refused-launch", refuse_launch}};

@@ -34,29 +34,35 @@ const char* DeferredWaits::put_off(const DriverCall& wait) noexcept {
     return "Kernels can reach pinned, mapped or managed memory, which the host may touch after "
            "any sync.";
   if (Layer::is_capture_open()) return "";
+  const bool is_free = wait.role() == CallRole::free_device || wait.role() == CallRole::free_pinned;
+  const bool covers_all = follows_events(wait, waited);
+  const auto is_covered = [&](const Lane& lane) {
+    return covers_all || (wait.is_in_stream() ? lane.queue.is_ordered_with(waited)
+                                              : lane.queue.context == waited.context);
+  };
   bool has_own_work = false;
   for (const Lane& lane : lanes_) {
-    if (!is_covered(lane, wait, waited)) continue;
+    if (!is_covered(lane)) continue;
+    // No thread frees memory in order to wait for another's copies of other memory.
+    if (is_free && lane.issuer != pthread_self() && !lane.may_name(wait.argument<Word>(0)) &&
+        !covers_all)
+      continue;
     if (lane.reaches_host) return "Syncs that wait for a copy, a callback or a graph are kept.";
     has_own_work = has_own_work || lane.issuer == pthread_self();
   }
   // Made later, it would also wait for newer work, and undo the overlap of the streams.
   if (has_switched) return "Syncs between the work of several streams are kept.";
-  const bool is_free = wait.role() == CallRole::free_device || wait.role() == CallRole::free_pinned;
+
   if (!has_own_work && !is_free) return "";
-  for (Lane& lane : lanes_) lane.is_owed = lane.is_owed || is_covered(lane, wait, waited);
+  for (Lane& lane : lanes_) lane.is_owed = lane.is_owed || is_covered(lane);
   return nullptr;
 }
 
-bool DeferredWaits::is_covered(const Lane& lane, const DriverCall& wait,
-                               const Queue& waited) const {
-  if (wait.role() == CallRole::sync_event) return true;
-  const auto leads_elsewhere = [&](const Lane& other) {
-    return other.follows_events && (!wait.is_in_stream() || other.queue.is_ordered_with(waited));
-  };
-  return std::ranges::any_of(lanes_, leads_elsewhere) ||
-         (wait.is_in_stream() ? lane.queue.is_ordered_with(waited)
-                              : lane.queue.context == waited.context);
+bool DeferredWaits::follows_events(const DriverCall& wait, const Queue& waited) const {
+  return wait.role() == CallRole::sync_event || std::ranges::any_of(lanes_, [&](const Lane& lane) {
+           return lane.follows_events &&
+                  (!wait.is_in_stream() || lane.queue.is_ordered_with(waited));
+         });
 }
 
 template <class Choose>
@@ -100,7 +106,7 @@ CUresult DeferredWaits::pass_work(const DriverCall& call) {
   Footprint footprint = footprint_of(call, launch);
   // Threads are independent until they name the same allocation.
   pay(lock, [&](const Lane& lane) {
-    const auto is_shared = [&](Word allocation) { return lane.allocations.contains(allocation); };
+    const auto is_shared = [&](Word allocation) { return lane.may_name(allocation); };
     return lane.queue != queue && (lane.issuer == pthread_self() || !footprint.is_whole ||
                                    std::ranges::any_of(footprint.allocations, is_shared));
   });
@@ -128,6 +134,7 @@ CUresult DeferredWaits::pass_work(const DriverCall& call) {
   lane->last_issue = ++issues_;
   lane->allocations.insert(footprint.allocations.begin(), footprint.allocations.end());
   lane->reaches_host = lane->reaches_host || footprint.reaches_host;
+  lane->is_whole = lane->is_whole && footprint.is_whole;
   lane->follows_events = lane->follows_events || call.role() == CallRole::wait_event;
   return status;
 }
@@ -226,12 +233,15 @@ void DeferredWaits::add_copy(const DriverCall& call, Footprint& footprint) {
   }
   if (copy->direction != Direction::to_host) add_address(copy->to, footprint);
   if (copy->direction != Direction::to_device) add_address(copy->from, footprint);
+  const auto* const pinned =
+      copy->direction != Direction::on_device ? memory_.find(copy->host_side().begin) : nullptr;
+  if (pinned != nullptr) footprint.allocations.push_back(pinned->begin);
   if (copy->direction == Direction::to_host) {
     footprint.reaches_host = true;
     footprint.ends_lane = call.is_blocking_copy() && copy->bytes > 0;
   } else if (copy->direction == Direction::to_device && pinned_buffers_ > 0) {
     // The driver has taken pageable data by the time that it returns.
-    footprint.reaches_host = !call.is_blocking_copy() && memory_.find(copy->from) != nullptr;
+    footprint.reaches_host = !call.is_blocking_copy() && pinned != nullptr;
     if (copy->from != 0) {
       add_pointers(
           {reinterpret_cast<const char*>(copy->from), std::min(copy->bytes, scanned_upload_bytes)},

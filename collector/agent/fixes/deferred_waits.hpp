@@ -28,9 +28,12 @@ class DeferredWaits final : public Unit {
     pthread_t issuer{};
     std::uint64_t last_issue = 0;
     std::set<Word> allocations = {};  // That its work names.
+    bool is_whole = true;
     bool reaches_host = false;
     bool follows_events = false;
     bool is_owed = false;  // The program believes that it has waited for this work.
+
+    bool may_name(Word allocation) const { return !is_whole || allocations.contains(allocation); }
   };
 
   struct Footprint {
@@ -51,7 +54,7 @@ class DeferredWaits final : public Unit {
   void add_address(Word address, Footprint& footprint);
   void open_to_kernels(Memory& memory);
   void track_memory(const DriverCall& call);
-  bool is_covered(const Lane& lane, const DriverCall& wait, const Queue& waited) const;
+  bool follows_events(const DriverCall& wait, const Queue& waited) const;  // To any stream.
   void forget(const Queue& queue, std::uint64_t issued_until);
 
   // Releases the lock while it waits.

@@ -79,6 +79,23 @@ double wait_in_each_thread(Job& job) {
   });
 }
 
+double allocate_in_each_thread(Job& job) {
+  return run_threads(job, [&](float* field) {
+    thread_local const PinnedArray<float> host(job.count());
+    const auto use = [&](float* scratch) {
+      CUDA_CHECK(cudaMemsetAsync(scratch, 0, job.bytes(), cudaStreamPerThread));
+      launch_relax(scratch, job, cudaStreamPerThread);
+      CUDA_CHECK(cudaMemcpyAsync(field, scratch, sizeof(float), cudaMemcpyDeviceToDevice,
+                                 cudaStreamPerThread));
+      CUDA_CHECK(cudaMemcpyAsync(host.span().data(), scratch, job.bytes(), cudaMemcpyDeviceToHost,
+                                 cudaStreamPerThread));
+      CUDA_CHECK(cudaStreamSynchronize(cudaStreamPerThread));
+    };
+    thread_local const DeviceArray<float> kept(job.count());
+    job.fixed ? use(kept.data()) : use(DeviceArray<float>(job.count()).data());
+  });
+}
+
 // Each piece is uploaded once.
 double stream_dataset(Job& job) {
   const std::size_t all = job.count() * to_size(job.trial.count + job.trial.warm_up_count);
@@ -169,6 +186,7 @@ constexpr Variant<Pair> pairs[] = {
     {"stages", "a wait after each of many small kernels", wait_for_stages},
     {"tasks", "threads that launch and wait in the legacy stream", share_default_stream},
     {"members", "threads that each wait after every kernel", wait_in_each_thread},
+    {"workers", "threads that allocate for each job", allocate_in_each_thread},
     {"dataset", "uploads from a large pageable array", stream_dataset},
     {"sizes", "an allocation of another size in each step", allocate_varying_sizes},
     {"clock", "small kernels with an argument that changes", pass_the_time},
