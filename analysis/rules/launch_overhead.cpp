@@ -38,7 +38,8 @@ class GraphCapture {
       if (!can_join || !step.is_dispatch) previous = nullptr;
       if (!can_join) continue;
       // Regions that are merged upload their arguments once.
-      if (is_openacc_ && previous != nullptr && replay_.copy(step) != nullptr) remove_call(program, step);
+      if (is_openacc_ && previous != nullptr && replay_.copy(step) != nullptr)
+        remove_call(program, step);
       if (previous != nullptr) {
         step.host = step.issue = step.finish = 0;
         step.is_released = true;

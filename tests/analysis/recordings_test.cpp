@@ -1,4 +1,5 @@
 // The rules on recordings made on a real GPU.
+#include "analysis/experiment/predictions.hpp"
 #include "analysis/rules/finding.hpp"
 #include "collector/store/reader.hpp"
 #include "tests/support/catch.hpp"
@@ -35,6 +36,24 @@ TEST_CASE("the recorded OpenACC loop is diagnosed at its Fortran lines", "[recor
 
 TEST_CASE("the recorded PyTorch loop is launch-bound", "[recordings]") {
   check_pytorch_training(read_trace(fixture("pytorch-training")));
+}
+
+TEST_CASE("the recorded fixes from outside give their edits, and no longer wait", "[recordings]") {
+  const Subject file(fixture("fixed-from-outside"));
+  const Outcome outcome = with_predictions(file, file.outcomes().at(0));
+  const VariantOutcome& best = *outcome.best();
+  CHECK(best.name == "graphs+skip-sync");
+  CHECK(best.results == Results::same);
+  CHECK(best.predicted);
+  CHECK(outcome.edits.at(BinaryFix::skip_sync).places.at(0).place.location.file == "sync.cpp");
+
+  const Subject fixed = file.with(outcome, best);
+  const Trace trace = fixed.read();
+  Advice advice;
+  advice.add(fixed.scope(trace, {}));
+  CHECK(std::ranges::any_of(advice.ruled_out, [](const RuledOut& entry) {
+    return entry.rule == "needless-sync" && entry.is_absent;
+  }));
 }
 
 TEST_CASE("the queries in the schema's page return rows", "[recordings]") {
