@@ -196,14 +196,17 @@ Offer Workspace::offer_for(const Finding& finding) {
 
 void Workspace::try_from_outside(Plan plan) {
   plan.range = document_.focus().range.value_or("");
-  if (const Plan* agreed = reruns_.agreed_like(plan)) {
-    for (VariantPlan& variant : plan.variants)
-      variant.environment = agreed->variants.front().environment;
-    plan.results = agreed->results;
-    last_plans_file_ = document_.recording()->subject.file();
-    return reruns_.start(*(last_plan_ = plan));
-  }
-  open_dialog(plan);
+  const Plan* agreed = reruns_.agreed_like(plan);
+  if (agreed == nullptr) return void(open_dialog(plan));
+  // What the user has set beside the command is not in the file.
+  Plan again = *agreed;
+  again.name = plan.name;
+  again.range = plan.range;
+  again.variants = plan.variants;
+  for (VariantPlan& variant : again.variants)
+    variant.environment = agreed->variants.front().environment;
+  last_plans_file_ = document_.recording()->subject.file();
+  reruns_.start(*(last_plan_ = again));
 }
 
 VariantsDialog& Workspace::open_dialog(const Plan& plan) {

@@ -31,7 +31,9 @@ Outcome with_predictions(const Subject& file, const Outcome& outcome) {
       for (const std::string& rule : origin->rules) followed |= set_of(rule);
       chain.push_back(origin);
     }
-    if (chain.empty() || variant.state == VariantState::skipped || !origin->speedup ||
+    // One with fixes and other changes has no prediction, but the fixes still have their edits.
+    if (chain.empty()) origin = variant.fixes.empty() ? nullptr : &outcome.variants.front();
+    if (origin == nullptr || variant.state == VariantState::skipped || !origin->speedup ||
         !origin->traced_run)
       continue;
     by_origin[origin][&variant].followed = followed;

@@ -88,6 +88,7 @@ TEST_CASE("a variant file can name fixes, and a wrong name is refused", "[try]")
   CHECK(tried["mine"].fix_set() == parse_fixes("streams, pool"));
   CHECK(tried["mine"].results == Results::same);
   CHECK(tried.outcome.variants.size() == 2);
+  CHECK_THAT(tried.finished.out, ContainsSubstring("The source edit for pool"));
 
   const Finished refused = Sandbox().warpwise({"try", "--fix", "graph", "--", "true"});
   CHECK_FALSE(refused.status.succeeded());
