@@ -66,7 +66,8 @@ void put_in_order(std::vector<InspectedKernel>& kernels) {
                       std::string_view(kernel.file), kernel.shared_bytes);
   };
   std::ranges::sort(kernels, {}, key);
-  kernels.erase(std::ranges::unique(kernels, {}, key).begin(), kernels.end());
+  const auto is_copy = [&](const auto& a, const auto& b) { return key(a) == key(b); };
+  kernels.erase(std::unique(kernels.begin(), kernels.end(), is_copy), kernels.end());
 }
 
 StatsTable table_of(const std::vector<InspectedKernel>& kernels) {

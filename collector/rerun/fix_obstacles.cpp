@@ -16,7 +16,7 @@ std::int64_t transfer_calls(const Trace& trace) {
   std::ranges::for_each(trace.all<Copy>(), add);
   std::ranges::for_each(trace.all<Memset>(), add);
   std::ranges::sort(calls);
-  return std::ranges::unique(calls).begin() - calls.begin();
+  return std::unique(calls.begin(), calls.end()) - calls.begin();
 }
 
 std::string unseen_work(const Trace& trace, const spool::Census& census) {
