@@ -114,7 +114,7 @@ class ExperimentRunner::Session {
   }
 
   Contestant& add_fixes(const FixSet& fixes) {
-    return contestants_.emplace_back(with_fixes(plan_.variants.front(), fixes));
+    return contestants_.emplace_back(Contestant{with_fixes(plan_.variants.front(), fixes)});
   }
 
   // A fix that changes nothing alone may still work with others, as graphs do once syncs are gone.

@@ -39,7 +39,7 @@ TEST_CASE("inspect tells arrays, spills, the heap and calls apart, with their li
   auto kernels = kernels_for(architecture, report);
   INFO(report.dump(1));
   REQUIRE(kernels.size() == 7);
-  CHECK(kernels["plain"]["local_use"] == "");
+  CHECK(kernels["plain"]["local_use"].get<std::string>().empty());
   CHECK(kernels["plain"]["occupancy"] == 1);
   CHECK(kernels["with_array"]["local_use"] == "arrays");
   CHECK(kernels["with_array"]["stack_bytes"] == 256);

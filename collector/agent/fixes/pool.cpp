@@ -27,7 +27,7 @@ struct Kind {
   Word flags;        // Or the width of a row.
   Word element_bytes;
 
-  auto operator<=>(const Kind&) const = default;
+  auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
   bool is_pinned() const { return role == CallRole::allocate_pinned; }
 };
 
