@@ -74,7 +74,7 @@ TEST_CASE("registers and stacks are those that cuobjdump prints", "[inspect]") {
   CHECK(ours == theirs);
 }
 
-TEST_CASE("--fail-on gates by use and by limit", "[inspect]") {
+TEST_CASE("inspect gates by use and by limit", "[inspect]") {
   SKIP_UNLESS(has_tools(), no_tools);
   const auto [kernel, condition, status] = GENERATE(table<std::string, std::string, int>({
       {"", "spills", 3},
