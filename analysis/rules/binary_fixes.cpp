@@ -12,9 +12,7 @@ namespace {
 constexpr double least_promise = 1.05;
 
 std::size_t index_of(BinaryFix fix) {
-  const auto rules = all_rules();
-  return static_cast<std::size_t>(std::ranges::find(rules, rule_of(fix), &NamedRule::name) -
-                                  rules.begin());
+  return index_of_rule(rule_of(fix));
 }
 
 }  // namespace

@@ -26,11 +26,14 @@ constexpr unsigned most_replays_at_once = 4;
 
 }  // namespace
 
-RuleSet set_of(std::string_view rule) {
+std::size_t index_of_rule(std::string_view rule) {
   const auto rules = all_rules();
-  const auto found = std::ranges::find(rules, rule, &NamedRule::name);
-  return found == rules.end() ? RuleSet()
-                              : RuleSet().set(static_cast<std::size_t>(found - rules.begin()));
+  return static_cast<std::size_t>(std::ranges::find(rules, rule, &NamedRule::name) - rules.begin());
+}
+
+RuleSet set_of(std::string_view rule) {
+  const std::size_t index = index_of_rule(rule);
+  return index < all_rules().size() ? RuleSet().set(index) : RuleSet();
 }
 
 std::vector<std::string> names_in(RuleSet rules) {

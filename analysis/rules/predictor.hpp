@@ -10,6 +10,9 @@ namespace warpwise {
 // By place in all_rules().
 using RuleSet = std::bitset<64>;
 
+// The number of rules for a name that is none of them.
+std::size_t index_of_rule(std::string_view rule);
+
 RuleSet set_of(std::string_view rule);
 std::vector<std::string> names_in(RuleSet rules);
 

@@ -17,12 +17,9 @@ struct ThreadWork {
 }  // namespace
 
 CUresult DeferredWaits::intercept(const DriverCall& call) noexcept {
-  const CallRole role = call.role();
-  if (role == CallRole::sync_stream || role == CallRole::sync_context ||
-      role == CallRole::sync_event) {
-    return pass_wait(call);
-  }
-  return call.is_in_stream() && role != CallRole::query_stream ? pass_work(call) : pass_other(call);
+  if (call.is_sync()) return pass_wait(call);
+  return call.is_in_stream() && call.role() != CallRole::query_stream ? pass_work(call)
+                                                                      : pass_other(call);
 }
 
 const char* DeferredWaits::put_off(const DriverCall& wait) noexcept {

@@ -13,12 +13,9 @@ class SkipSync final : public Fix {
   explicit SkipSync(DeferredWaits& waits) : Fix(BinaryFix::skip_sync), waits_(waits) {}
 
   CUresult intercept(const DriverCall& call) noexcept override {
-    const CallRole role = call.role();
     if (!call.is_from_program()) return call.proceed();
     if (call.is_blocking_copy()) return pass_copy(call);
-    const bool is_sync = role == CallRole::sync_context || role == CallRole::sync_stream ||
-                         role == CallRole::sync_event;
-    if (!is_sync || !put_off(call)) return call.proceed();
+    if (!call.is_sync() || !put_off(call)) return call.proceed();
     count_changed();
     return CUDA_SUCCESS;
   }

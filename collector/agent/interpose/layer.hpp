@@ -90,6 +90,10 @@ class DriverCall {
     return role() == CallRole::copy && api().stream_argument == no_stream;
   }
 
+  bool is_sync() const {
+    return role() == CallRole::sync_stream || is_in(CallRole::sync_context, CallRole::sync_event);
+  }
+
   // Whether it waits for GPU work, or asks whether that has ended.
   bool is_wait() const {
     return is_in(CallRole::sync_stream, CallRole::query_stream) ||
