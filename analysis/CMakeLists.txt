@@ -1,7 +1,7 @@
 add_library(warpwise_analysis STATIC
   model/call_role.cpp model/command.cpp model/communication.cpp model/concurrent_threads.cpp
   model/intervals.cpp model/language.cpp
-  model/occupancy.cpp model/overview.cpp model/place.cpp model/scope.cpp model/speedup.cpp
+  model/occupancy.cpp model/overview.cpp model/place.cpp model/sample.cpp model/scope.cpp model/speedup.cpp
   model/units.cpp model/work.cpp
   replay/costs.cpp replay/critical_path.cpp replay/edits.cpp replay/graph.cpp replay/host_time.cpp
   replay/loops.cpp replay/rebuilt_run.cpp replay/replay.cpp replay/schedule.cpp replay/untraced.cpp

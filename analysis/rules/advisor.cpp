@@ -23,8 +23,9 @@ bool are_one_job(std::vector<RankSummary>& ranks) {
 
 void Advisor::add(const Scope& scope) {
   ++scopes_;
-  overview_.add(scope);
   Advice own = Diagnosis(scope, language_).advice();
+  overview_.notices.append_range(own.overview.notices);
+  overview_.add(scope);
   const std::vector<RankSummary> ranks = summarise_ranks(scope);
   ranks_.append_range(ranks);
   for (const Finding& finding : own.findings) merge(finding, ranks.empty() ? 0 : ranks[0].rank);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/model/sample.hpp"
 #include "analysis/model/units.hpp"
 #include "collector/store/cancellation.hpp"
 
@@ -53,7 +54,10 @@ struct Diagnosis::Planning {
 };
 
 Diagnosis::Diagnosis(const Scope& scope, std::optional<Language> language)
-    : replay_(scope), texts_(texts_in(language.value_or(replay_.language()))) {
+    : sample_(sample_of(scope)),
+      replay_(sample_ ? *sample_ : scope),
+      span_(scope.span().length()),
+      texts_(texts_in(language.value_or(replay_.language()))) {
   std::string_view unknown = scope.work().empty() ? "ruled_out.no_work" : "";
   for (const NamedRule& rule : all_rules()) {
     check_cancelled();
@@ -187,6 +191,18 @@ void Diagnosis::decide(const Weighed& weighed, Planning& planning) {
   }
 }
 
+void Diagnosis::extend_to_whole(Advice& advice) const {
+  const double factor = ratio(span_, sample_->span().length());
+  for (Nanos& time : advice.forecast.breakdown.times) time = scaled(time, factor);
+  advice.forecast.time = scaled(advice.forecast.time, factor);
+  for (Finding& finding : advice.findings)
+    finding.time_at_stake = scaled(finding.time_at_stake, factor);
+  advice.overview.notices.push_back(
+      fmt::format("So long a run is judged by a sample, {} of it in evenly spread stretches. The "
+                  "findings count and time only those.",
+                  format_share(1 / factor)));
+}
+
 Advice Diagnosis::advice() {
   Advice advice;
   advice.forecast = forecast();
@@ -216,6 +232,7 @@ Advice Diagnosis::advice() {
 
   Planning planning{advice};
   for (const Weighed& weighed : ranked) decide(weighed, planning);
+  if (sample_) extend_to_whole(advice);
   return advice;
 }
 

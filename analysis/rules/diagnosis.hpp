@@ -12,7 +12,7 @@ class Diagnosis {
  public:
   explicit Diagnosis(const Scope& scope, std::optional<Language> language = {});
 
-  // Without its overview, and with its findings in no order.
+  // With only the notices of an overview, and with its findings in no order.
   Advice advice();
 
   // Of following these rules' remedies and what they need, except for `postponed`. Nothing if any
@@ -37,12 +37,15 @@ class Diagnosis {
   void dismiss(std::size_t rule, std::string_view key, double gain, RuleSet others, Advice& advice);
   void add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice);
   Forecast forecast() const;
+  void extend_to_whole(Advice& advice) const;
 
   bool is_left_to_trial(std::size_t rule) const;
   bool is_imitable(std::size_t rule) const;
   FixSet binary_fixes_for(std::size_t rule, RuleSet with) const;
 
+  std::optional<Scope> sample_;
   Replay replay_;
+  Nanos span_;
   Predictor predictor_{replay_};
   std::deque<AdviceText> texts_;
   KernelVerdicts kernels_{replay_, texts_};

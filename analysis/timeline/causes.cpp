@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/model/sample.hpp"
 #include "analysis/replay/critical_path.hpp"
 #include "analysis/replay/rebuilt_run.hpp"
 
@@ -19,7 +20,9 @@ Index blocking_task(const Schedule& schedule, Index node) {
 
 }  // namespace
 
-Causes::Causes(const Scope& scope) {
+Causes::Causes(const Scope& whole) {
+  const std::optional<Scope> sample = sample_of(whole);
+  const Scope& scope = sample ? *sample : whole;
   const RebuiltRun run(scope, costs_of(scope));
   const Program& program = run.program;
   const Schedule schedule(program);

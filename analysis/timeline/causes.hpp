@@ -6,10 +6,10 @@
 
 namespace warpwise {
 
-// What held up what, in a scope as it was traced.
+// What held up what, in a scope as it was traced, or in the sample of a very long one.
 class Causes {
  public:
-  explicit Causes(const Scope& scope);
+  explicit Causes(const Scope& whole);
 
   // The GPU work whose end a call or other work was waiting for, if any.
   Event blocker_of(Event event) const;

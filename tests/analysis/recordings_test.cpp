@@ -1,5 +1,7 @@
 // The rules on recordings made on a real GPU.
 #include "analysis/experiment/predictions.hpp"
+#include "analysis/model/sample.hpp"
+#include "analysis/model/units.hpp"
 #include "analysis/rules/finding.hpp"
 #include "collector/store/reader.hpp"
 #include "tests/support/catch.hpp"
@@ -14,6 +16,37 @@ TEST_CASE("each rule fires on its slow recording and not on the fixed one", "[re
     check_lesson(lesson, read_recording(lesson.workload + ":" + lesson.slow),
                  read_recording(lesson.workload + ":" + lesson.fixed));
   }
+}
+
+TEST_CASE("a sample of a run has its first finding, and nearly its gain", "[recordings]") {
+  const auto [name, range] = GENERATE(table<std::string, std::string>(
+      {{recording("small-kernels"), "solve"}, {fixture("pytorch-training"), "train"}}));
+  const Trace trace = read_trace(name);
+  const Scope whole = Scope::of_range(trace, range);
+  CHECK(!sample_of(whole));
+  const std::optional<Scope> sample =
+      sample_of(whole, {.most_whole = 0, .wanted = std::ssize(whole.work()) / 2, .stretches = 5});
+  REQUIRE(sample);
+  CHECK(sample->work().size() * 3 < whole.work().size());
+  CHECK(ratio(sample->span().length(), whole.span().length()) ==
+        Approx(ratio(std::ssize(sample->work()), std::ssize(whole.work()))).epsilon(0.2));
+  const Finding expected = advise(whole).findings.at(0);
+  const Finding found = advise(*sample).findings.at(0);
+  CHECK(found.rule == expected.rule);
+  CHECK(found.gain.speedup->expected == Approx(expected.gain.speedup->expected).epsilon(0.15));
+}
+
+TEST_CASE("a sample of many ranges keeps to them", "[recordings]") {
+  const Trace trace = read_trace(fixture("pytorch-training"));
+  const Scope steps = Scope::of_range(trace, "step");
+  const std::int64_t stretches = GENERATE(1, 7, 500);
+  const std::optional<Scope> sample = sample_of(
+      steps, {.most_whole = 0, .wanted = std::ssize(steps.work()), .stretches = stretches});
+  REQUIRE(sample);
+  CHECK(ratio(sample->span().length(), steps.span().length()) < 0.55);
+  CHECK(ratio(sample->span().length(), steps.span().length()) > 0.2);
+  for (const Interval& part : sample->span().parts())
+    CHECK(steps.span().length_within(part) == part.length());
 }
 
 TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {

@@ -41,8 +41,7 @@ void measure(const TraceShape& shape, std::int64_t launches) {
   wait_until([&] { return window->document().recording() != nullptr; }, 600);
   fmt::print("{:>10.2f}", seconds());
   wait_until([&] { return !window->document().is_analysing(); }, 600);
-  fmt::print("{:>10}\n",
-             window->document().analysis() ? fmt::format("{:.2f}", seconds()) : "in parts");
+  fmt::print("{:>10.2f}\n", seconds());
 }
 
 }  // namespace

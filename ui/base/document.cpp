@@ -45,20 +45,6 @@ void Document::open(const QString& reference) {
   emit activity_changed();
 }
 
-bool Document::is_too_long() const {
-  if (recording_->tracks.event_count() <= most_analysed_events || focus_.range) return false;
-  if (!focus_.selection) return true;
-  std::size_t events = 0;
-  for (const Track& track : recording_->tracks.all()) {
-    for (const Lane& lane : track.lanes) {
-      if (!track.is_group())
-        events += lane.first_ending_from(focus_.selection->end) -
-                  lane.first_ending_from(focus_.selection->start);
-    }
-  }
-  return events > most_analysed_events;
-}
-
 void Document::set_focus(Focus focus) {
   focus_ = std::move(focus);
   analysis_.reset();
@@ -79,12 +65,11 @@ void Document::set_focus(Focus focus) {
     emit analysis_changed();
     emit activity_changed();
   };
-  if (!is_too_long())
-    analysing_.start(
-        [recording = recording_, chosen = focus_] {
-          return analyse(recording->subject, chosen, &recording->trace);
-        },
-        show, failure("The trace could not be analysed."));
+  analysing_.start(
+      [recording = recording_, chosen = focus_] {
+        return analyse(recording->subject, chosen, &recording->trace);
+      },
+      show, failure("The trace could not be analysed."));
   emit causes_changed();
   emit analysis_changed();
   emit activity_changed();

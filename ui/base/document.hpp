@@ -24,9 +24,6 @@ class Document : public QObject {
   Q_OBJECT
 
  public:
-  // Analysis takes about 250 bytes an event, so a longer run is analysed only in parts.
-  static constexpr std::int64_t most_analysed_events = 20'000'000;
-
   void open(const QString& reference);
   void set_focus(Focus focus);
   void cancel();
@@ -37,7 +34,6 @@ class Document : public QObject {
   const Focus& focus() const { return focus_; }
   bool is_opening() const { return opening_.is_running(); }
   bool is_analysing() const { return analysing_.is_running(); }
-  bool is_too_long() const;
 
  signals:
   void opened();

@@ -68,12 +68,6 @@ QWidget* FindingsPanel::make_wait() const {
   if (document_.is_analysing()) {
     card->rows->addWidget(make_label("Analysing\u2026", "heading"));
     card->rows->addWidget(make_label("The timeline is ready meanwhile.", "faint"));
-  } else if (document_.is_too_long()) {
-    card->rows->addWidget(make_label("Choose a part to analyse", "heading"));
-    card->rows->addWidget(make_label(
-        qt("Drag along the ruler, over at most " + format_count(Document::most_analysed_events) +
-           " events. `warpwise advise` takes the whole run."),
-        "faint"));
   } else {
     card->rows->addWidget(make_label("Not analysed", "heading"));
     card->rows->addLayout(make_row(
