@@ -7,6 +7,13 @@
 #include "resources/resources.hpp"
 
 namespace warpwise {
+namespace {
+
+std::string prefix_of(std::string_view topic) {
+  return topic.empty() ? "" : fmt::format("{}.", topic);
+}
+
+}  // namespace
 
 struct AdviceText::File {
   toml::table table;
@@ -40,14 +47,29 @@ bool AdviceText::is_text(std::string_view key, std::string_view text) const {
   return file_->table.at_path(key).value<std::string_view>() == text;
 }
 
-Remedy AdviceText::remedy(const std::string& prefix) const {
-  const auto remedies = file_->table.at_path(prefix + "remedy");
-  const std::string language(label(remedies[label(language_)] ? language_ : Language::cuda));
-  const auto code = [&](const char* key) {
-    return remedies[language][key].value_or(std::string());
+Remedy AdviceText::remedy_at(const std::string& key, Language language) const {
+  const auto code = [&](const char* part) {
+    return file_->table.at_path(key)[part].value_or(std::string());
   };
-  return {language, (*this)(fmt::format("{}remedy.{}.text", prefix, language)), code("before"),
-          code("after")};
+  return {std::string(label(language)), (*this)(key + ".text"), code("before"), code("after")};
+}
+
+Remedy AdviceText::remedy(const std::string& prefix) const {
+  const Language language =
+      file_->table.at_path(prefix + "remedy")[label(language_)] ? language_ : Language::cuda;
+  return remedy_at(fmt::format("{}remedy.{}", prefix, label(language)), language);
+}
+
+std::optional<Remedy> AdviceText::remedy_through(std::string_view function,
+                                                 std::string_view topic) const {
+  const std::string key = prefix_of(topic) + "through";
+  const toml::table* libraries = file_->table.at_path(key).as_table();
+  if (libraries == nullptr || language_ != Language::cuda) return {};
+  for (const auto& [library, remedy] : *libraries) {
+    if (function.starts_with(library.str()))
+      return remedy_at(fmt::format("{}.{}", key, library.str()), language_);
+  }
+  return {};
 }
 
 Remedy AdviceText::remedy_for_fix() const {
@@ -57,7 +79,7 @@ Remedy AdviceText::remedy_for_fix() const {
 }
 
 Finding AdviceText::finding(std::string_view topic) const {
-  const std::string prefix = topic.empty() ? "" : fmt::format("{}.", topic);
+  const std::string prefix = prefix_of(topic);
   Finding finding;
   finding.rule = rule_;
   finding.title = (*this)(prefix + "title");

@@ -26,6 +26,10 @@ class AdviceText {
   // With rule, title, cause and remedy filled in, from the table `topic` if the rule has several.
   Finding finding(std::string_view topic = {}) const;
 
+  // Its own form for calls that this function of a library makes, if there is one: that under
+  // `through.NAME`, where the function's name starts with NAME.
+  std::optional<Remedy> remedy_through(std::string_view function, std::string_view topic) const;
+
   // The one that the rule's fix from outside stands for.
   Remedy remedy_for_fix() const;
 
@@ -33,6 +37,7 @@ class AdviceText {
   struct File;
 
   Remedy remedy(const std::string& prefix) const;
+  Remedy remedy_at(const std::string& key, Language language) const;
 
   std::string rule_;
   Language language_;

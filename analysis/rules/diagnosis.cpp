@@ -131,6 +131,21 @@ void Diagnosis::dismiss(std::size_t rule, std::string_view key, double gain, Rul
   advice.ruled_out.push_back({std::string(all_rules()[rule].name), text(key)});
 }
 
+// A rule that is no finding itself says what to do, and where, in those that count on it.
+void Diagnosis::add_to_remedies(std::size_t rule, Advice& advice) {
+  const Finding& part = std::get<Suspicion>(verdicts_[rule]).finding;
+  const std::string line = part.places.empty() ? "" : file_and_line(part.places[0].place.location);
+  const std::string addition = texts_[rule]
+                                   .set("rule", part.rule)
+                                   .set("where", line.empty() ? "" : " at " + line)
+                                   .set("remedy", part.remedy.text)("needed");
+  for (Finding& finding : advice.findings) {
+    if (std::ranges::contains(finding.gain.includes, part.rule) ||
+        std::ranges::contains(finding.gain.after, part.rule))
+      finding.remedy.text += ' ' + addition;
+  }
+}
+
 // The one that gains most by itself comes first.
 void Diagnosis::add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice) {
   std::vector<std::string> rules = names_in(fixes & ~done);
@@ -180,6 +195,7 @@ void Diagnosis::decide(const Weighed& weighed, Planning& planning) {
     if (adds) add_to_plan(all, done, advice);
   } else if ((own & done).any()) {
     dismiss(weighed.rule, "ruled_out.part", alone.expected, reported, advice);
+    add_to_remedies(weighed.rule, advice);
   } else if (done.any() && later_findings < most_later_findings &&
              predictor_.speedup(own, done).low >= least_later_gain) {
     ++later_findings;

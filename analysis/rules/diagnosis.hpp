@@ -35,6 +35,7 @@ class Diagnosis {
   void decide(const Weighed& weighed, Planning& planning);
   void report(const Weighed& weighed, Advice& advice);
   void dismiss(std::size_t rule, std::string_view key, double gain, RuleSet others, Advice& advice);
+  void add_to_remedies(std::size_t rule, Advice& advice);
   void add_to_plan(RuleSet fixes, RuleSet& done, Advice& advice);
   Forecast forecast() const;
   void extend_to_whole(Advice& advice) const;

@@ -195,11 +195,23 @@ std::vector<KernelReport> KernelVerdicts::reports() const {
   return reports;
 }
 
+// A kernel of a graph can be measured only by a launch outside it, such as a warm-up's.
 bool KernelVerdicts::is_worth_measuring() const {
-  const Breakdown& times = replay_.breakdown();
-  return judged_.empty() &&
-         ratio(times[Activity::kernels], replay_.time().span - times[Activity::start_up]) >=
-             least_share_of_kernels;
+  if (!judged_.empty()) return false;
+  const Trace& trace = replay_.trace();
+  std::vector<bool> has_own_launch(trace.all<Function>().size() + 1);
+  for (const Kernel& kernel : trace.all<Kernel>()) {
+    if (kernel.graph == 0) has_own_launch[trace[kernel.shape].function.value] = true;
+  }
+  Nanos time = 0;
+  for (const PathSegment& segment : replay_.path()) {
+    if (segment.activity != Activity::kernels) continue;
+    const Work& work = replay_.work(segment.task);
+    if (work.kind == WorkKind::kernel && has_own_launch[shape_of(trace, work).function.value])
+      time += segment.duration;
+  }
+  return ratio(time, replay_.time().span - replay_.breakdown()[Activity::start_up]) >=
+         least_share_of_kernels;
 }
 
 }  // namespace warpwise

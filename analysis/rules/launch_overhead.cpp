@@ -113,23 +113,29 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
   const Program& program = replay.program();
   const Suspects launches(
       replay, [](const Step& step) { return step.role == Role::launch && step.task_count == 1; });
-  text.set("launched", count_of(launches.count(), "kernel was", "kernels were"));
-  if (launches.count() < least_launches) return text("ruled_out.few");
+  const Nanos launching = replay.breakdown()[Activity::launching];
+  text.set("launched", count_of(launches.count(), "kernel was", "kernels were"))
+      .set("part", describe_part(replay, launching));
+  if (launches.count() < least_launches) {
+    return text(std::ranges::any_of(replay.scope().work(), &Work::in_graph) ? "ruled_out.graphs"
+                                                                            : "ruled_out.few");
+  }
 
   std::vector<Nanos> kernel_times;
-  Nanos on_host = 0;
+  Nanos in_calls = 0;
+  Nanos in_dispatch = 0;
   for (const Index index : launches.steps()) {
     const Step& step = program.steps[index];
     kernel_times.push_back(program.tasks[step.first_task].duration);
-    on_host += step.own_time() + (step.is_dispatch ? step.host : 0);
+    in_calls += step.own_time();
+    in_dispatch += step.is_dispatch ? step.host : 0;
   }
   const Nanos kernel_time = quantile(kernel_times, 0.5);
-  const Nanos launch_time = on_host / launches.count();
-  const Nanos launching = replay.breakdown()[Activity::launching];
+  const Nanos launch_time = (in_calls + in_dispatch) / launches.count();
   text.set("launches", format_count(launches.count()))
       .set("kernel_time", format_time(kernel_time))
       .set("launch_time", format_time(launch_time))
-      .set("part", describe_part(replay, launching));
+      .set("busy", format_share(busy_share(replay)));
 
   // Long kernels hide their launches, so the short ones are the ones to name.
   const Suspects tiny(replay, [&](const Step& step) {
@@ -141,19 +147,20 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
                      {"kernel_ns", kernel_time},
                      {"launch_ns", launch_time},
                      {"launching_ns", launching}};
-  finding.evidence = {text("evidence.idle"), text("evidence.sizes")};
+  finding.evidence = {text("evidence.time"), text("evidence.sizes")};
   if (const auto companions = companion_calls(replay, launches.count()); !companions.empty())
     finding.evidence.push_back(
         text.set("calls", fmt::format("{}", fmt::join(companions, ", ")))("evidence.companions"));
 
   // No directive makes a graph, and how far regions can be merged is not known.
   const bool is_openacc = replay.language() == Language::openacc;
+  // A graph that a script captures also skips the interpreter, which no fix from outside can.
   return Suspicion{finding,
-                   {GraphCapture(replay, launches.count(), is_openacc),
-                    {"needless-sync", "alloc-churn"},
-                    is_openacc ? Fix::bound : Fix::firm,
-                    longest_time,
-                    launching}};
+                   {.apply = GraphCapture(replay, launches.count(), is_openacc),
+                    .needs = {"needless-sync", "alloc-churn"},
+                    .trust = is_openacc ? Fix::bound : Fix::firm,
+                    .on_path = launching,
+                    .is_imitable = !is_interpreted(replay.language()) || in_dispatch < in_calls}};
 }
 
 }  // namespace warpwise

@@ -125,8 +125,7 @@ Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
                                  : topic == "readback" ? readbacks
                                                        : waits.count()))
       .set("waited", format_time(waits.traced_time()))
-      .set("busy", format_share(std::min(
-                       1.0, ratio(replay.breakdown()[Activity::kernels], replay.time().span))))
+      .set("busy", format_share(busy_share(replay)))
       .set("bytes", format_bytes(ratio(waits.bytes(), readbacks)));
   Finding finding = waits.finding(text, topic);
   finding.evidence = {text("evidence.waited"), text(std::string(topic) + ".evidence")};

@@ -46,6 +46,12 @@ std::string describe_part(const Replay& replay, Nanos time) {
                      format_share(std::min(1.0, ratio(time, replay.time().span))));
 }
 
+double busy_share(const Replay& replay) {
+  const Scope& scope = replay.scope();
+  return std::min(
+      1.0, ratio(busy_time(scope.trace(), scope.work(), scope.migrations()), replay.time().span));
+}
+
 Suspects::Suspects(const Replay& replay, const Test& is_suspect) : replay_(replay) {
   for (const Step& step : replay.program().steps) {
     if (step.call && is_suspect(step)) steps_.push_back(replay.program().index_of(step));
@@ -138,7 +144,7 @@ std::vector<BlamedPlace> Suspects::places(AdviceText& text) const {
         static_cast<double>(chosen.front().second.time))
       break;
     const std::size_t others = line.subjects.size() - 1;
-    text.set("times", how_often(line.calls))
+    text.set("times", others == 0 ? how_often(line.calls) : format_count(line.calls) + " in all")
         .set("call", others == 0 ? std::string(line.subjects[0])
                                  : fmt::format("{} and {}", line.subjects[0],
                                                others == 1 ? std::string(line.subjects[1])
@@ -152,6 +158,9 @@ Finding Suspects::finding(AdviceText& text, std::string_view topic) const {
   Finding finding = text.finding(topic);
   finding.loop = loop();
   finding.places = places(text);
+  if (!finding.places.empty())
+    finding.remedy =
+        text.remedy_through(finding.places[0].place.via, topic).value_or(finding.remedy);
   finding.figures = {{"calls", count()}};
   std::vector<Interval> proof;
   for (const Index index : steps_) {

@@ -30,7 +30,8 @@ std::string without_groups(std::string_view text, char open, char close,
 
 std::string_view without_return_type(std::string_view name) {
   int depth = 0;
-  for (std::size_t i = name.size(); i-- > 0;) {
+  // The type in "operator unsigned long" is part of the name.
+  for (std::size_t i = std::min(name.rfind("operator "), name.size()); i-- > 0;) {
     depth += name[i] == '>' ? 1 : name[i] == '<' ? -1 : 0;
     if (name[i] == ' ' && depth == 0) return name.substr(i + 1);
   }
@@ -49,6 +50,15 @@ std::string without_parameters(std::string_view signature) {
   while (name.contains("lambda::lambda")) replace_all(name, "lambda::lambda", "lambda");
   replace_all(name, " >", ">");
   return std::string(without_return_type(name));
+}
+
+// Thrust and CUB put their version and the GPUs' into a namespace that nobody writes.
+std::string without_version(std::string name) {
+  for (const std::string_view start : {"thrust::THRUST_", "cub::CUB_"}) {
+    const std::size_t library = start.find(':');
+    if (name.starts_with(start)) name.erase(library, name.find("::", start.size()) - library);
+  }
+  return name;
 }
 
 bool is_name_character(char c) {
@@ -121,7 +131,8 @@ std::string kernel_name(std::string_view signature) {
 
 std::string function_name(std::string_view signature) {
   // GCC names its copies of a function "f() [clone .cold]".
-  const std::string name = without_parameters(signature.substr(0, signature.find(" [clone")));
+  const std::string name =
+      without_version(without_parameters(signature.substr(0, signature.find(" [clone"))));
   // The brackets of operator< and operator-> open no group.
   const std::size_t op = std::min(name.rfind("operator"), name.size());
   return without_groups(name.substr(0, op), '<', '>') + name.substr(op) +

@@ -21,6 +21,7 @@ struct SpoolReader {
   }
   void operator()(const spool::ProfileEnd& record, std::string_view fault) {
     read.launches[record.launch].fault = fault;
+    read.launches[record.launch].ended_its_process = record.ends_process;
   }
   void operator()(const spool::Counter& record, std::string_view name) {
     if (record.value >= 0) read.launches[record.launch].counters.emplace(name, record.value);

@@ -27,6 +27,7 @@ struct Measurements {
   std::string fault;
   std::map<std::string, double> counters;
   std::map<CodeFunction, std::map<std::uint32_t, MeasuredInstruction>> code;  // Then by offset.
+  bool ended_its_process = true;  // The exit status cannot tell: it may be that of a pipeline.
 };
 
 struct ProfilerSpools {

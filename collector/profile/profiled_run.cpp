@@ -107,7 +107,7 @@ void measure(const Trace& trace, std::vector<Id<Kernel>> wanted, Instruments ins
     was_cut_short = false;
     for (auto& [id, measured] : rerun.spooled.launches) {
       if (std::erase(wanted, Id<Kernel>{id}) == 0) continue;
-      was_cut_short = was_cut_short || (!measured.fault.empty() && !rerun.status.succeeded());
+      was_cut_short = was_cut_short || measured.ended_its_process;
       keep({id}, std::move(measured), rerun.cubins);
     }
     if (was_cut_short) continue;

@@ -334,6 +334,7 @@ struct ProfileStart {
 
 struct ProfileEnd {  // Tail: why it was cut short, or nothing.
   std::uint32_t launch;
+  bool ends_process;
 };
 
 struct Counter {  // Tail: the name.

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 #include "analysis/kernel/choice.hpp"
 #include "analysis/rules/finding.hpp"
 #include "collector/launch/toolkit_search.hpp"
@@ -20,13 +22,12 @@ constexpr const char* no_gpu = "this machine has no NVIDIA GPU";
 
 class StandIn {
  public:
-  // The next rerun reaches this launch, and ends with that status.
-  void will_report(Id<Kernel> launch, std::optional<std::string_view> fault, int status) {
+  // The next rerun reaches this launch. It exits with 0 in any case, as a pipeline does.
+  void will_report(Id<Kernel> launch, std::optional<std::string_view> fault, bool ends_process) {
     std::string bytes;
     spool::encode(bytes, spool::ProfileStart{launch.value});
-    if (fault) spool::encode(bytes, spool::ProfileEnd{launch.value}, *fault);
-    write_file(sandbox_ / fmt::format("{}.spool", statuses_.size()), bytes);
-    statuses_.push_back(status);
+    if (fault) spool::encode(bytes, spool::ProfileEnd{launch.value, ends_process}, *fault);
+    write_file(sandbox_ / fmt::format("{}.spool", reports_++), bytes);
   }
 
   void profile(Trace& trace, const std::vector<Id<Kernel>>& launches) {
@@ -34,10 +35,9 @@ class StandIn {
       const std::size_t run = reruns++;
       return Launch{
           {"sh", "-c",
-           R"(cp "$WARPWISE_PROFILE/launches" $0.asked; ln -s "$2" "$WARPWISE_PROFILE/1.cubin"
-                        cp $0.spool "$WARPWISE_SPOOL" 2>&-; exit $1)",
-           std::to_string(run), std::to_string(run < statuses_.size() ? statuses_[run] : 0),
-           built("tests/local-memory.cubin")},
+           R"(cp "$WARPWISE_PROFILE/launches" $0.asked; ln -s "$1" "$WARPWISE_PROFILE/1.cubin"
+                        cp $0.spool "$WARPWISE_SPOOL" 2>&-; exit 0)",
+           std::to_string(run), built("tests/local-memory.cubin")},
           {},
           sandbox_ / ""};
     };
@@ -57,7 +57,7 @@ class StandIn {
 
  private:
   Sandbox sandbox_;
-  std::vector<int> statuses_;
+  int reports_ = 0;
 };
 
 std::vector<Id<Kernel>> dominant_in(const Trace& trace, std::string_view part = {}) {
@@ -93,8 +93,8 @@ TEST_CASE("a kernel that ends a rerun is left out of the next, and the last runs
     script.launch(ms, {}, script.made.shape(name));
   Trace& trace = script.made.trace;
   StandIn stand_in;
-  stand_in.will_report({1}, "it hangs", 1);
-  stand_in.will_report({2}, {}, 139);
+  stand_in.will_report({1}, "it hangs", true);
+  stand_in.will_report({2}, {}, true);
   stand_in.profile(trace, {{1}, {2}, {3}});
   REQUIRE(stand_in.reruns == 3);
   CHECK(stand_in.asked_in(0) == "hangs#0 crashes#0 ");
@@ -116,7 +116,7 @@ TEST_CASE("without counters, machine code still tells arrays, spills and the hea
   Script script;
   script.launch(ms, {}, script.made.shape(symbol, Script::full_grid, stack));
   StandIn stand_in;
-  stand_in.will_report({1}, counters_denied, 0);
+  stand_in.will_report({1}, counters_denied, false);
   stand_in.profile(script.made.trace, {{1}});
   CHECK(stand_in.reruns == 1);
 
@@ -142,12 +142,12 @@ TEST_CASE("a program without kernels runs once under --deep, with its input and 
 
 TEST_CASE("measuring a kernel changes no memory and none of the user's files", "[gpu]") {
   SKIP_UNLESS(has_gpu(), no_gpu);
-  const auto [kind, fault] =
-      GENERATE(table<std::string, std::string>({{"plain", ""},
-                                                {"threads", ""},
-                                                {"cooperative", ""},
-                                                {"graph", "graph"},
-                                                {"waiting", "waits for the host"}}));
+  const auto [kind, fault, finished_runs] = GENERATE(
+      table<std::string, std::string, std::size_t>({{"plain", "", 2},
+                                                    {"threads", "", 2},
+                                                    {"cooperative", "", 2},
+                                                    {"graph", "graph", 1},
+                                                    {"waiting", "waits for the host", 3}}));
   const Sandbox sandbox;
   const Sandbox outside;
   const Finished run = sandbox.warpwise({"record", "--deep", "-o", "run.warpwise", "--", "sh", "-c",
@@ -156,7 +156,9 @@ TEST_CASE("measuring a kernel changes no memory and none of the user's files", "
   INFO(kind << run.err);
   REQUIRE(run.status.succeeded());
   CHECK(read_file(sandbox / "log") == run.out);
-  CHECK(read_file(outside / "log") == (kind == "graph" ? run.out : run.out + run.out));
+  CHECK(
+      read_file(outside / "log") ==
+      std::string(std::from_range, std::views::repeat(run.out, finished_runs) | std::views::join));
   const nlohmann::json kernels = json_from({"advise", sandbox / "run.warpwise"})["kernels"];
   CHECK(kernels.at(0)["measured"] == fault.empty());
   CHECK_THAT(kernels.at(0)["verdict"].get<std::string>(), ContainsSubstring(fault));

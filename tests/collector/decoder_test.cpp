@@ -125,6 +125,8 @@ TEST_CASE("symbols become short names", "[names]") {
   CHECK(function_name("std::vector<int> app::Solver<double>::step<3>(int) const [clone .cold]") ==
         "app::Solver::step");
   CHECK(function_name("Functor<int>::operator()(int)") == "Functor::operator()");
+  CHECK(function_name("thrust::THRUST_300001_SM_900_NS::reference<long, int>::operator unsigned "
+                      "long() const") == "thrust::reference::operator unsigned long");
 }
 
 }  // namespace

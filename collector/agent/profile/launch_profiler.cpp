@@ -86,13 +86,13 @@ void profile_launch(const spool::WantedLaunch& wanted, CUcontext context,
       measure(wanted, context, std::move(launch), watchdog);
     });
   }
-  const auto end = [&](std::string_view fault) {
-    thread_log().add(spool::ProfileEnd{wanted.id}, fault);
+  const auto end = [&](std::string_view fault, bool ends_process = false) {
+    thread_log().add(spool::ProfileEnd{wanted.id, ends_process}, fault);
     flush_spool();
   };
   while (measured.wait_for(50ms) != std::future_status::ready) {
     if (const char* reason = watchdog.overdue()) {
-      end(reason);
+      end(reason, true);
       _exit(1);
     }
   }

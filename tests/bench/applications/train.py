@@ -1,4 +1,9 @@
-"""Trains a ResNet on made-up pictures, which the workers of a data loader prepare."""
+"""Trains a ResNet on made-up pictures, which the workers of a data loader prepare.
+
+Usage: train.py [--workers] [--pinned] [--no-item]
+"""
+
+import sys
 
 import numpy
 import torch
@@ -7,6 +12,7 @@ from stopwatch import solving
 from torch.cuda import nvtx
 
 BATCH, STEPS, SIDE = 128, 40, 128
+MORE_WORKERS, PINNED = "--workers" in sys.argv, "--pinned" in sys.argv
 
 
 class Pictures(torch.utils.data.Dataset):
@@ -25,16 +31,23 @@ class Pictures(torch.utils.data.Dataset):
 def epoch():
     total = 0.0
     for pictures, labels in loader:
-        loss = torch.nn.functional.cross_entropy(model(pictures.cuda()), labels.cuda())
+        guesses = model(pictures.cuda(non_blocking=PINNED))
+        loss = torch.nn.functional.cross_entropy(guesses, labels.cuda(non_blocking=PINNED))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        total += loss.item()
-    return total / STEPS
+        total += loss.detach() if "--no-item" in sys.argv else loss.item()
+    return float(total) / STEPS
 
 
 torch.manual_seed(1)
-loader = torch.utils.data.DataLoader(Pictures(), BATCH, num_workers=2)
+loader = torch.utils.data.DataLoader(
+    Pictures(),
+    BATCH,
+    num_workers=8 if MORE_WORKERS else 2,
+    persistent_workers=MORE_WORKERS,
+    pin_memory=PINNED,
+)
 model = torchvision.models.resnet18(num_classes=10).cuda()
 optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
 epoch()
