@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "collector/agent/byte_ring.hpp"
@@ -19,6 +20,10 @@ bool is_spool_open();
 
 // Gives the text an id, defined in the spool before any record that uses it.
 spool::TextId intern(std::string_view text);
+
+inline spool::TextId intern(std::span<const spool::SourceLine> lines) {
+  return intern(spool::bytes_of(lines));
+}
 
 // Tells the user something about the recording, and writes it out at once.
 void notify(std::string_view sentence);

@@ -81,12 +81,13 @@ ProcessDecoder::ThreadState& ProcessDecoder::thread(std::int32_t tid) {
 }
 
 Id<Site> ProcessDecoder::site(ThreadState& thread, const spool::Origin& origin) {
-  const auto [file, function, line] = origin.source;
   SampledStack& stack = thread.stacks[origin.stack];
-  const auto [known, added] =
-      stack.sites.try_emplace({file, function, static_cast<std::uint32_t>(line)});
-  if (added) known->second = run_.sites.intern(stack.frames, {text(function), text(file), line});
-  return known->second;
+  const auto [known, added] = stack.sites.try_emplace(origin.script);
+  if (!added) return known->second;
+  std::vector<SourceFrame> script;
+  for (const auto [file, function, line] : spool::values_in<spool::SourceLine>(text(origin.script)))
+    script.push_back({text(function), text(file), line});
+  return known->second = run_.sites.intern(stack.frames, script);
 }
 
 Nanos ProcessDecoder::time(spool::Time time) {
@@ -185,10 +186,8 @@ void ProcessDecoder::operator()(const spool::ThreadName& record, std::string_vie
 
 void ProcessDecoder::operator()(const spool::Stack& record, std::string_view frames) {
   SampledStack& stack = threads_[record.tid].stacks[record.id] = {};
-  for (spool::Frame frame{}; frames.size() >= sizeof frame; frames.remove_prefix(sizeof frame)) {
-    std::memcpy(&frame, frames.data(), sizeof frame);
+  for (const spool::Frame& frame : spool::values_in<spool::Frame>(frames))
     stack.frames.push_back({text(frame.module), frame.address});
-  }
 }
 
 void ProcessDecoder::operator()(const spool::Call& record) {

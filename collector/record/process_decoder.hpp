@@ -79,7 +79,7 @@ class ProcessDecoder {
   };
   struct SampledStack {
     std::vector<NativeFrame> frames;
-    std::map<std::array<std::uint32_t, 3>, Id<Site>> sites;  // One for each line of a script.
+    std::map<spool::TextId, Id<Site>> sites;  // One for each way through a script.
   };
   struct ThreadState {
     Id<Thread> id;

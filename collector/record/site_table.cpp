@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <ranges>
 #include <utility>
 
 #include "collector/binary/library_code.hpp"
@@ -134,10 +135,12 @@ std::string SiteTable::pytorch_operator(std::span<const NativeFrame> stack) {
   return outermost;
 }
 
-Id<Site> SiteTable::intern(std::span<const NativeFrame> stack, const SourceFrame& script) {
+Id<Site> SiteTable::intern(std::span<const NativeFrame> stack,
+                           std::span<const SourceFrame> script) {
   auto [places, via] = find_user_code(stack);
   if (places.empty()) via = pytorch_operator(stack);
-  if (!script.file.empty()) places.push_back({script, {}});
+  for (const SourceFrame& line : script | std::views::take(most_callers))
+    places.push_back({line, {}});
   if (places.empty()) return via.empty() ? Id<Site>() : add({}, {}, via);
 
   Id<Site> site;

@@ -27,9 +27,8 @@ class SiteTable {
   // nvcc gives a kernel's host-side stub the kernel's own name.
   void note_kernel(std::string signature) { kernel_signatures_.insert(std::move(signature)); }
 
-  // `stack` is innermost first. `script` is the interpreter's line that led there, if it has a
-  // file.
-  Id<Site> intern(std::span<const NativeFrame> stack, const SourceFrame& script);
+  // Both are innermost first. `script` has the interpreter's lines that led there.
+  Id<Site> intern(std::span<const NativeFrame> stack, std::span<const SourceFrame> script);
 
   // For a kernel's instruction: its line, then those that it was inlined in. All are quoted.
   Id<Site> intern_lines(std::span<const SourceFrame> lines);

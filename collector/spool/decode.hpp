@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "collector/spool/format.hpp"
 
@@ -12,6 +13,14 @@ namespace warpwise::spool {
 struct DamagedSpool : std::runtime_error {
   DamagedSpool() : std::runtime_error("its records are damaged") {}
 };
+
+// A tail need not be aligned, so its values are copied.
+template <class Value>
+std::vector<Value> values_in(std::string_view bytes) {
+  std::vector<Value> values(bytes.size() / sizeof(Value));
+  bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value));
+  return values;
+}
 
 template <class Record, class Visitor>
 void decode_one(std::string_view body, Visitor& visit) {

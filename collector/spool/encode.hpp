@@ -8,6 +8,11 @@
 
 namespace warpwise::spool {
 
+// For a tail or a text that holds an array.
+std::string_view bytes_of(const auto& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof *values.data()};
+}
+
 // Sink needs append(string_view).
 template <class Sink, class Record>
 void encode(Sink& sink, const Record& record, std::string_view tail = {}) {

@@ -135,7 +135,7 @@ struct SourceLine {
 
 struct Origin {
   std::uint32_t stack;
-  SourceLine source;
+  TextId script;  // Its bytes are SourceLines, innermost first.
   bool inferred;
 };
 

@@ -85,7 +85,7 @@ TEST_CASE("each launch gets the site and caller that made it", "[agent]") {
   CHECK(sampled <= 12);  // The compiler may peel or duplicate the loop.
 }
 
-TEST_CASE("calls from Python get the script's line", "[agent]") {
+TEST_CASE("calls from Python get the script's line and its callers", "[agent]") {
   const char* chosen = std::getenv("WARPWISE_TEST_PYTHON");
   const Recorded run({chosen ? chosen : "python3", source("tests/programs/loop_ctypes.py")},
                      any_driver());
@@ -95,6 +95,9 @@ TEST_CASE("calls from Python get the script's line", "[agent]") {
                                                   line_of("loop_ctypes.py", "second")));
   CHECK_THAT(run.query("SELECT source FROM sites"),
              ContainsSubstring("cuda.cuCtxSynchronize()  # site: first"));
+  CHECK(run.query(
+            "SELECT DISTINCT c.function, c.line FROM site s JOIN sites c ON c.id = s.caller_id") ==
+        fmt::format("<module>|{}", line_of("loop_ctypes.py", "caller")));
 }
 
 TEST_CASE("failed calls keep their error and are reported", "[agent]") {

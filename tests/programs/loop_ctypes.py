@@ -20,5 +20,5 @@ def größe(count):
 
 worker = threading.Thread(target=größe, args=(100,))
 worker.start()
-größe(100)
+größe(100)  # site: caller
 worker.join()

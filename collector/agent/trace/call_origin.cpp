@@ -106,9 +106,7 @@ struct ThreadStacks {
     }
   }
   const std::uint32_t id = ++stacks.last_id;
-  thread_log().add(
-      spool::Stack{thread_log().tid(), id},
-      {reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof(spool::Frame)});
+  thread_log().add(spool::Stack{thread_log().tid(), id}, spool::bytes_of(frames));
   stacks.cache.insert(base, unwinding.frames, id);
   return id;
 }
@@ -119,7 +117,7 @@ struct ThreadStacks {
   auto& stacks = per_thread<ThreadStacks>();
   const void* base = __builtin_frame_address(0);
   const std::uint32_t known = stacks.cache.find(base);
-  return {known != 0 ? known : sample_stack(stacks, base), current_python_line(), known != 0};
+  return {known != 0 ? known : sample_stack(stacks, base), current_python_lines(), known != 0};
 }
 
 }  // namespace warpwise::agent

@@ -27,8 +27,9 @@ void on_start(const AccProfileInfo* info, void*, void*) {
     const spool::Origin origin =
         info->source_file != nullptr && info->line > 0
             ? spool::Origin{0,
-                            {intern(info->source_file),
-                             intern(info->function ? info->function : ""), info->line},
+                            intern(std::array{spool::SourceLine{
+                                intern(info->source_file),
+                                intern(info->function ? info->function : ""), info->line}}),
                             false}
             : capture_origin();
     ThreadLog& log = thread_log();

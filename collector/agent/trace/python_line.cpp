@@ -9,9 +9,11 @@
 #include <cstring>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "collector/agent/spool_writer.hpp"
 #include "collector/agent/utf8.hpp"
+#include "collector/store/text_map.hpp"
 
 namespace warpwise::agent {
 namespace {
@@ -39,6 +41,9 @@ constexpr std::array<Layout, 5> layouts{{
     {"3.14.", 72, {}, 8, 0, 56, 208, 112, 120},
 }};
 constexpr int object_type = 8;
+
+constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_cached = 1 << 14;
 
 template <class Value = Object>
 Value read(Object object, int offset) {
@@ -99,7 +104,7 @@ struct Code {
 class CodeCache {
  public:
   const Code& describe(const Interpreter& python, Object code) {
-    if (known_.size() > 1 << 16) known_.clear();
+    if (known_.size() > most_cached) known_.clear();
     Code& entry = known_[code];
     const Object file = read(code, python.layout->code_file);
     const Object name = read(code, python.layout->code_name);
@@ -115,6 +120,35 @@ class CodeCache {
   std::unordered_map<Object, Code> known_;
 };
 
+// Compared by its bytes.
+struct Position {
+  Object code;
+  std::int64_t offset;
+  spool::TextId file;
+  spool::TextId function;
+};
+
+// Finding a line takes a search through its whole function.
+class LineCache {
+ public:
+  std::vector<Position> stack;
+
+  spool::TextId lines_of_stack(const Interpreter& python) {
+    const std::string_view key = spool::bytes_of(stack);
+    if (const auto found = known_.find(key); found != known_.end()) return found->second;
+    std::vector<spool::SourceLine> lines;
+    for (const auto& [code, offset, file, function] : stack) {
+      const int line = python.line_at(code, static_cast<int>(offset));
+      if (line > 0) lines.push_back({file, function, line});
+    }
+    if (known_.size() > most_cached) known_.clear();
+    return known_.emplace(key, intern(lines)).first->second;
+  }
+
+ private:
+  TextMap<spool::TextId> known_;
+};
+
 int instruction_offset(const Layout& layout, Object frame, Object code) {
   if (!layout.code_instructions) return 2 * read<int>(frame, layout.frame_instruction);
   return static_cast<int>(read(frame, layout.frame_instruction) - code - *layout.code_instructions);
@@ -122,7 +156,7 @@ int instruction_offset(const Layout& layout, Object frame, Object code) {
 
 }  // namespace
 
-spool::SourceLine current_python_line() {
+spool::TextId current_python_lines() {
   static const Interpreter python;
   if (python.layout == nullptr || python.is_initialized() == 0) return {};
   const Layout& layout = *python.layout;
@@ -132,17 +166,20 @@ spool::SourceLine current_python_line() {
   Object frame = read(thread, layout.thread_frame);
   if (frame != nullptr && layout.indirect_frame) frame = read(frame, *layout.indirect_frame);
   auto& codes = per_thread<CodeCache>();
-  for (; frame != nullptr; frame = read(frame, layout.frame_previous)) {
+  auto& lines = per_thread<LineCache>();
+  lines.stack.clear();
+  for (; frame != nullptr && lines.stack.size() < most_lines;
+       frame = read(frame, layout.frame_previous)) {
     // 3.14 keeps flags in the low bits, and a frame that enters the interpreter has no code.
     const auto code =
         reinterpret_cast<Object>(read<std::uintptr_t>(frame, layout.frame_code) & ~7UL);
     if (code == nullptr || read(code, object_type) != python.code_type) continue;
     const Code& described = codes.describe(python, code);
-    if (described.file_id == 0) continue;
-    const int line = python.line_at(code, instruction_offset(layout, frame, code));
-    if (line > 0) return {described.file_id, described.name_id, line};
+    if (described.file_id != 0)
+      lines.stack.push_back(
+          {code, instruction_offset(layout, frame, code), described.file_id, described.name_id});
   }
-  return {};
+  return lines.lines_of_stack(python);
 }
 
 }  // namespace warpwise::agent

@@ -4,8 +4,8 @@
 
 namespace warpwise::agent {
 
-// The innermost line of the user's Python code on this thread, outside installed packages.
-// Empty where the thread runs no Python, or a version whose frames are not known.
-spool::SourceLine current_python_line();
+// The innermost lines of the user's Python code on this thread, outside installed packages.
+// None where the thread runs no Python, or a version whose frames are not known.
+spool::TextId current_python_lines();
 
 }  // namespace warpwise::agent
