@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <ranges>
 
 #include "collector/launch/installation.hpp"
 #include "collector/launch/stop_request.hpp"
@@ -38,9 +39,7 @@ std::string_view obstacle_to(const Trace& trace, const Kernel& kernel) {
   return {};
 }
 
-enum class Instruments { samples, counts, both };
-
-spool::WantedLaunch describe(const Trace& trace, Id<Kernel> id, Instruments instruments) {
+spool::WantedLaunch describe(const Trace& trace, Id<Kernel> id) {
   const Kernel& kernel = trace[id];
   const Nanos called = trace[kernel.call].start;
   const auto dimensions = dimensions_of(trace, kernel);
@@ -50,13 +49,8 @@ spool::WantedLaunch describe(const Trace& trace, Id<Kernel> id, Instruments inst
            context_of(trace, other).process == context_of(trace, kernel).process &&
            symbol_of(trace, other) == symbol_of(trace, kernel);
   };
-  return {id.value,
-          dimensions,
-          std::ranges::count_if(trace.all<Kernel>(), is_earlier_alike),
-          kernel.duration,
-          kernel.start - called,
-          instruments != Instruments::counts,
-          instruments != Instruments::samples};
+  return {id.value, dimensions, std::ranges::count_if(trace.all<Kernel>(), is_earlier_alike),
+          kernel.duration, kernel.start - called};
 }
 
 struct Rerun {
@@ -66,13 +60,12 @@ struct Rerun {
   ProfilerSpools spooled;
 };
 
-void run_profiled(const Trace& trace, std::span<const Id<Kernel>> launches, Instruments instruments,
-                  Launch launch, Rerun& rerun) {
+void run_profiled(const Trace& trace, std::span<const Id<Kernel>> launches, Launch launch,
+                  Rerun& rerun) {
   std::string request;
   std::vector<std::string> symbols;
   for (const Id<Kernel> id : launches)
-    spool::encode(request, describe(trace, id, instruments),
-                  symbols.emplace_back(symbol_of(trace, trace[id])));
+    spool::encode(request, describe(trace, id), symbols.emplace_back(symbol_of(trace, trace[id])));
   std::ofstream(rerun.request.path() / spool::request_file) << request;
   const TemporaryFolder spools;
   for (const char* variable : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"})
@@ -95,28 +88,21 @@ std::string why_not_reached(const Rerun& rerun) {
                                   : "the rerun failed before it got to it";
 }
 
-using Keep = std::function<void(Id<Kernel>, Measurements, SavedCubins&)>;
+bool was_cut_short(const Rerun& rerun) {
+  return std::ranges::any_of(std::views::values(rerun.spooled.launches), [&](const auto& measured) {
+    return measured.ended_its_process || (!measured.fault.empty() && !rerun.status.succeeded());
+  });
+}
 
-// A launch that ends its rerun costs another, even as the last: no file outside the working folder
-// may stay half written.
-void measure(const Trace& trace, std::vector<Id<Kernel>> wanted, Instruments instruments,
-             const std::function<Launch()>& prepare_rerun, const Keep& keep) {
-  for (bool was_cut_short = !wanted.empty(); was_cut_short;) {
-    Rerun rerun;
-    if (stop_signal() == 0) run_profiled(trace, wanted, instruments, prepare_rerun(), rerun);
-    was_cut_short = false;
-    for (auto& [id, measured] : rerun.spooled.launches) {
-      if (std::erase(wanted, Id<Kernel>{id}) == 0) continue;
-      was_cut_short = was_cut_short || measured.ended_its_process;
-      keep({id}, std::move(measured), rerun.cubins);
-    }
-    if (was_cut_short) continue;
-    for (const Id<Kernel> id : wanted) keep(id, {why_not_reached(rerun), {}, {}}, rerun.cubins);
-  }
+bool shows_that_nothing_can_be_measured(const Rerun& rerun) {
+  return !rerun.spooled.notice.empty() ||
+         std::ranges::contains(std::views::values(rerun.spooled.launches), counters_denied,
+                               &Measurements::fault);
 }
 
 }  // namespace
 
+// CUPTI samples and counts instructions only once in a process, so each launch has its own rerun.
 void add_profiles(Trace& trace, std::span<const Id<Kernel>> launches,
                   const std::function<Launch()>& prepare_rerun, bool anonymous) {
   ProfileTable table(trace, anonymous);
@@ -125,26 +111,23 @@ void add_profiles(Trace& trace, std::span<const Id<Kernel>> launches,
     const std::string_view obstacle = obstacle_to(trace, trace[id]);
     obstacle.empty() ? wanted.push_back(id) : table.add_unmeasured(id, std::string(obstacle));
   }
-  // Once CUPTI has counted in a process it samples nothing more there, so several launches are
-  // sampled in a run of their own.
-  const bool samples_apart = wanted.size() > 1;
-  std::map<Id<Kernel>, Measurements> sampled;
-  const auto keep = [&](Id<Kernel> id, Measurements measured, SavedCubins& cubins) {
-    for (auto& [function, instructions] : sampled[id].code) {
-      for (auto& [offset, instruction] : instructions)
-        measured.code[function][offset].stalls = std::move(instruction.stalls);
+  std::span<const Id<Kernel>> left = wanted;
+  bool wants_only_code = false;
+  // The last rerun must get to its end: no file outside the working folder may stay half written.
+  for (bool is_unfinished = false; !left.empty() || is_unfinished;) {
+    const auto now = left.first(wants_only_code || left.empty() ? left.size() : 1);
+    left = left.subspan(now.size());
+    Rerun rerun;
+    if (stop_signal() == 0) run_profiled(trace, now, prepare_rerun(), rerun);
+    is_unfinished = was_cut_short(rerun);
+    wants_only_code = shows_that_nothing_can_be_measured(rerun);
+    for (const Id<Kernel> id : now) {
+      auto reached = rerun.spooled.launches.extract(id.value);
+      table.add(
+          id, reached ? std::move(reached.mapped()) : Measurements{why_not_reached(rerun), {}, {}},
+          rerun.cubins);
     }
-    table.add(id, std::move(measured), cubins);
-  };
-  const auto keep_samples = [&](Id<Kernel> id, Measurements measured, SavedCubins& cubins) {
-    if (!measured.fault.empty()) return table.add(id, std::move(measured), cubins);
-    sampled[id] = std::move(measured);
-    wanted.push_back(id);
-  };
-  if (samples_apart)
-    measure(trace, std::exchange(wanted, {}), Instruments::samples, prepare_rerun, keep_samples);
-  measure(trace, wanted, samples_apart ? Instruments::counts : Instruments::both, prepare_rerun,
-          keep);
+  }
 }
 
 }  // namespace warpwise

@@ -324,8 +324,6 @@ struct WantedLaunch {  // Tail: the kernel's symbol.
   std::int64_t ordinal;           // Among the process's launches with that symbol and shape.
   Time duration;
   Time time_to_start;  // From its call, as traced.
-  bool wants_samples;
-  bool wants_counts;
 };
 
 struct ProfileStart {

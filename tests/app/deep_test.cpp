@@ -82,12 +82,12 @@ TEST_CASE("a typical launch of each heavy kernel is chosen, and no warm-up", "[d
 
   StandIn stand_in;
   stand_in.profile(script.made.trace, {{4}, {3}});
-  CHECK(stand_in.asked_in(0) == "heavy#1 second#0 ");
+  CHECK(stand_in.asked_in(0) == "heavy#1 ");
+  CHECK(stand_in.asked_in(1) == "second#0 ");
   CHECK(script.made.trace[Id<Profile>{1}].fault == "the rerun did not make that launch again");
 }
 
-TEST_CASE("a kernel that ends a rerun is left out of the next, and the last runs to its end",
-          "[deep]") {
+TEST_CASE("after a kernel that ends its rerun, the program runs to its end once more", "[deep]") {
   Script script;
   for (const char* name : {"hangs", "crashes", "ncclDevKernel_AllReduce"})
     script.launch(ms, {}, script.made.shape(name));
@@ -97,13 +97,24 @@ TEST_CASE("a kernel that ends a rerun is left out of the next, and the last runs
   stand_in.will_report({2}, {}, true);
   stand_in.profile(trace, {{1}, {2}, {3}});
   REQUIRE(stand_in.reruns == 3);
-  CHECK(stand_in.asked_in(0) == "hangs#0 crashes#0 ");
+  CHECK(stand_in.asked_in(0) == "hangs#0 ");
   CHECK(stand_in.asked_in(1) == "crashes#0 ");
   CHECK(stand_in.asked_in(2).empty());
   REQUIRE(trace.all<Profile>().size() == 3);
   CHECK_THAT(trace[Id<Profile>{1}].fault, ContainsSubstring("other GPUs"));
   CHECK(trace[Id<Profile>{2}].fault == "it hangs");
   CHECK_THAT(trace[Id<Profile>{3}].fault, ContainsSubstring("died"));
+}
+
+TEST_CASE("once counters are denied, one rerun fetches the code of all other kernels", "[deep]") {
+  Script script;
+  for (const char* name : {"first", "second", "third"})
+    script.launch(ms, {}, script.made.shape(name));
+  StandIn stand_in;
+  stand_in.will_report({1}, counters_denied, false);
+  stand_in.profile(script.made.trace, {{1}, {2}, {3}});
+  REQUIRE(stand_in.reruns == 2);
+  CHECK(stand_in.asked_in(1) == "second#0 third#0 ");
 }
 
 TEST_CASE("without counters, machine code still tells arrays, spills and the heap apart",
@@ -146,8 +157,9 @@ TEST_CASE("measuring a kernel changes no memory and none of the user's files", "
       table<std::string, std::string, std::size_t>({{"plain", "", 2},
                                                     {"threads", "", 2},
                                                     {"cooperative", "", 2},
+                                                    {"two", "", 3},
                                                     {"graph", "graph", 1},
-                                                    {"waiting", "waits for the host", 3}}));
+                                                    {"waiting", "waits for the host", 2}}));
   const Sandbox sandbox;
   const Sandbox outside;
   const Finished run = sandbox.warpwise({"record", "--deep", "-o", "run.warpwise", "--", "sh", "-c",
@@ -162,7 +174,7 @@ TEST_CASE("measuring a kernel changes no memory and none of the user's files", "
   const nlohmann::json kernels = json_from({"advise", sandbox / "run.warpwise"})["kernels"];
   CHECK(kernels.at(0)["measured"] == fault.empty());
   CHECK_THAT(kernels.at(0)["verdict"].get<std::string>(), ContainsSubstring(fault));
-  if (kind == "waiting") CHECK(kernels.at(1)["measured"] == true);
+  if (kind == "waiting" || kind == "two") CHECK(kernels.at(1)["measured"] == true);
 }
 
 }  // namespace

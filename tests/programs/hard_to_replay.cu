@@ -59,7 +59,8 @@ int main(int argc, char** argv) {
   } else if (chosen == "threads") {
     const std::jthread other([&] { count(cudaStreamPerThread, 1); });
     count(stream);
-  } else if (chosen == "cooperative") {
+  } else if (chosen == "cooperative" || chosen == "two") {
+    if (chosen == "two") count(nullptr);
     void* arguments[] = {&device};
     cudaLaunchCooperativeKernel(reinterpret_cast<void*>(count_together), 4, 64, arguments);
   } else if (chosen == "waiting") {

@@ -63,8 +63,7 @@ void measure(const spool::WantedLaunch& wanted, CUcontext context, std::function
       "it does not end when it runs alone: it waits for the host or for another kernel");
   replayed.run();
   watchdog.expect(generous, "measuring it took too long");
-  if (wanted.wants_samples) sample_stalls(replayed, wanted);
-  if (!wanted.wants_counts) return;
+  sample_stalls(replayed, wanted);
   read_counters(replayed, wanted);
   count_instructions(replayed, wanted);
 }
