@@ -110,6 +110,14 @@ TEST_CASE("failed calls keep their error and are reported", "[agent]") {
                  fmt::format("driver_client.cpp:{}", line_of("driver_client.cpp", "allocation"))));
 }
 
+TEST_CASE("a program that aborts over a failed call keeps it", "[agent]") {
+  const Recorded run = record_client("abort", 0);
+  CHECK(run.outcome.status.number == SIGABRT);
+  CHECK(run.query("SELECT name FROM calls WHERE error IS NOT NULL") ==
+        "cuMemAlloc\ncuLaunchKernel");
+  CHECK_THAT(run.outcome.err, ContainsSubstring("[launch-failure]"));
+}
+
 TEST_CASE("NVTX ranges, marks, domains and names are recorded", "[agent]") {
   const Recorded run = record_client("annotations", 0);
   CHECK(run.query("SELECT name, domain, kind, closed FROM ranges ORDER BY start_ns") ==

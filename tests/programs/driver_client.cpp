@@ -183,6 +183,7 @@ int main(int, char** argv) {
       {"annotations", annotations},
       {"close-descriptors", close_descriptors},
       {"memory-growth", memory_growth},
+      {"abort", [](int count) { failures(count), std::abort(); }},
       {"crash", [](int count) { ending_with(count, [] { std::raise(SIGSEGV); }); }},
       {"kill", [](int count) { ending_with(count, [] { std::raise(SIGKILL); }); }},
       {"_exit", [](int count) { ending_with(count, [] { _exit(3); }); }},

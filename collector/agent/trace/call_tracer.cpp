@@ -100,6 +100,9 @@ void record(CUpti_CallbackDomain domain, const Api& api, const CUpti_CallbackDat
   ThreadLog& log = thread_log();
   thread.call.tid = log.tid();
   log.add(thread.call);
+  // The program may abort over it.
+  if (failed && per_thread<std::set<spool::TextId>>().insert(thread.call.error).second)
+    flush_spool();
   if (thread.created_context != nullptr)
     describe_context(std::exchange(thread.created_context, nullptr), thread.call.correlation);
 }
