@@ -23,6 +23,20 @@ constexpr std::array library_sources{
     "/include/cub/",   "/include/cuda/", "/cuda_runtime.h",  "/nvtx3/",  "tmpxft_",
     "-linux/include/", "/cuda/include/", "/bin/../include/", ".cudafe1."};
 
+// The toolkit's other headers with inline code, wherever it is installed.
+constexpr std::array toolkit_headers{"/include/sm_",
+                                     "/include/device_atomic_functions",
+                                     "/include/device_functions",
+                                     "/include/cuda_fp",
+                                     "/include/cuda_bf16",
+                                     "/include/cuda_pipeline",
+                                     "/include/cuda_awbarrier",
+                                     "/include/cooperative_groups",
+                                     "/include/curand",
+                                     "/include/cuComplex.h",
+                                     "/include/vector_functions.",
+                                     "_indirect_functions.h"};
+
 // Without debug information, only the names of inlined libraries give them away.
 constexpr std::array library_functions{"_start",   "std::", "__gnu_cxx::",
                                        "thrust::", "cub::", "cuda::",
@@ -54,7 +68,8 @@ bool is_library_module(std::string_view path) {
 
 bool is_library_function(std::string_view function, std::string_view file) {
   if (contains_any(function, plumbing_parts)) return true;
-  if (!file.empty()) return contains_any(file, library_sources);
+  if (!file.empty())
+    return contains_any(file, library_sources) || contains_any(file, toolkit_headers);
   return is_cuda_plumbing(function) || starts_with_any(function, library_functions);
 }
 

@@ -3,11 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include <regex>
+#include <sstream>
 
 #include "analysis/model/architectures.hpp"
 #include "analysis/model/occupancy.hpp"
 #include "collector/binary/cubin.hpp"
 #include "collector/binary/device_code.hpp"
+#include "collector/binary/listing.hpp"
 #include "collector/launch/toolkit_search.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/programs.hpp"
@@ -55,6 +57,23 @@ TEST_CASE("inspect tells arrays, spills, the heap and calls apart, with their li
   CHECK(kernels["with_sine"]["local_use"] == "calls");
   CHECK(kernels["with_shared<10000>"]["shared_bytes"] == 40000);
   CHECK(kernels["with_shared<10000>"]["limited_by"] == "shared memory");
+}
+
+TEST_CASE("an instruction from the toolkit's headers has the line that called it", "[inspect]") {
+  SKIP_UNLESS(has_tools(), no_tools);
+  const Sandbox sandbox;
+  const std::string program = GENERATE("known-memory", "fresh-kernels");
+  sandbox.run({toolkit_program("cuobjdump"), "-xelf", "all", built("tests/" + program)});
+  std::set<std::string> files;
+  for (const auto& cubin : std::filesystem::directory_iterator(sandbox / "")) {
+    std::istringstream listing(
+        sandbox.run({toolkit_program("nvdisasm"), "-c", "-gi", cubin.path()}).out);
+    read_listing(listing, [&](const ListedInstruction& listed) {
+      if (!listed.lines.empty() && (listed.text.contains("RED") || listed.text.contains("ATOM")))
+        files.insert(std::filesystem::path(listed.lines.front().file).extension());
+    });
+  }
+  CHECK(files == std::set<std::string>{".cu"});
 }
 
 TEST_CASE("registers and stacks are those that cuobjdump prints", "[inspect]") {
