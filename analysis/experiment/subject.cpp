@@ -141,6 +141,11 @@ void Subject::link_reruns(Advice& advice, const std::optional<std::string>& rang
         rerun.speedup = TimePair(variant_->times, other.times).in_common_rounds().speedup();
       }
       if (rerun.speedup) rerun.verdict = verdict_of(rerun.speedup->change());
+      const VariantOutcome* parent = outcome_->find(other.parent);
+      if (parent != nullptr && parent != variant_ && other.over_parent) {
+        rerun.parent = parent->name;
+        rerun.over_parent = *other.over_parent;
+      }
       finding.reruns.push_back(rerun);
     }
   }

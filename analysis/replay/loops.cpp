@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -155,7 +156,10 @@ class LoopFinder {
       loop.kernel_time += run_.program.tasks[task].engine == Engine::compute
                               ? run_.program.tasks[task].duration
                               : 0;
-    loop.site = body_site(iterations[iterations.size() / 2]);
+    // One that ends a turn of an outer loop has that loop's calls too.
+    const auto usual = std::ranges::find(iterations | std::views::reverse, majority(iterations),
+                                         &Iteration::calls);
+    loop.site = body_site(*usual);
     return loop;
   }
 

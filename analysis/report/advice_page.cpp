@@ -196,7 +196,11 @@ std::string describe(const Rerun& rerun) {
     return fmt::format("{}: {}", rerun.variant,
                        ran ? "runs without failing" : label(rerun.verdict));
   }
-  return fmt::format("{}: {}, {}, {}", rerun.variant, describe(*rerun.speedup),
+  const std::string own_part =
+      rerun.parent.empty() ? ""
+                           : fmt::format(" in all and {}x over {}",
+                                         format_factor(rerun.over_parent.expected), rerun.parent);
+  return fmt::format("{}: {}{}, {}, {}", rerun.variant, describe(*rerun.speedup), own_part,
                      label(rerun.verdict), describe(rerun.results));
 }
 

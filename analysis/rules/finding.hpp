@@ -28,6 +28,8 @@ struct Rerun {
   Results results;
   std::optional<Speedup> speedup;
   bool follows_remedy = false;
+  std::string parent = {};  // Set if that is another variant, whose gain `speedup` includes.
+  Speedup over_parent = {};
 };
 
 // What a remedy is predicted to bring. Nothing is set if that is unknown.

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t most_lines = 3;
 
+// Template arguments that make a name longer would bury the title.
+constexpr std::size_t longest_name = 48;
+
 // A line with less than this part of the first one's blame is not named.
 constexpr double least_part = 0.15;
 
@@ -46,7 +49,9 @@ KernelCause cause_from(const MeasuredKernel& kernel, AdviceText& text, std::stri
                        KernelGain gain) {
   double samples = 0;
   for (const Blame& blame : blamed) samples += blame.weight;
-  text.set("kernel", std::string(kernel.trace.text(kernel.function.name)))
+  const std::string_view name = kernel.trace.text(kernel.function.name);
+  text.set("kernel",
+           std::string(name.size() > longest_name ? name.substr(0, name.find('<')) : name))
       .set("share", format_share(std::min(1.0, samples / std::max(1.0, kernel.stalls.total()))))
       .set("busiest", describe_busiest(kernel));
   Finding finding = text.finding(topic);

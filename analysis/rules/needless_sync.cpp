@@ -97,6 +97,18 @@ class SyncSorter {
   bool guards_uploads_;  // PyTorch keeps a pinned tensor alive by itself.
 };
 
+// As traced, with the sync that a framework makes after each.
+Nanos time_in_readbacks(const Replay& replay, const Suspects& waits) {
+  const std::vector<Step>& steps = replay.program().steps;
+  Nanos time = 0;
+  for (const Index index : waits.steps()) {
+    if (steps[index].role == Role::copy || (steps[index - 1].role == Role::copy &&
+                                            std::ranges::binary_search(waits.steps(), index - 1)))
+      time += replay.call(steps[index]).duration;
+  }
+  return time;
+}
+
 void stop_waiting(const Replay&, Program& program, Step& step) {
   if (step.role != Role::launch) return remove_call(program, step);
   step.is_released = true;
@@ -117,10 +129,10 @@ Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
   if (readbacks == 0 && launches == 0 && shares_memory(replay.trace()))
     return text("ruled_out.untold");
 
-  // Frameworks follow each readback with a sync.
-  const std::string_view topic = launches * 3 > waits.count()    ? "blocking"
-                                 : readbacks * 3 > waits.count() ? "readback"
-                                                                 : "sync";
+  const bool mostly_reads = time_in_readbacks(replay, waits) * 2 > waits.traced_time();
+  const std::string_view topic = launches * 3 > waits.count() ? "blocking"
+                                 : mostly_reads               ? "readback"
+                                                              : "sync";
   text.set("count", format_count(topic == "blocking"   ? launches
                                  : topic == "readback" ? readbacks
                                                        : waits.count()))

@@ -48,7 +48,13 @@ std::string operator_in(std::string_view function) {
     const std::string_view name = scope_after(forward);
     const auto* overload = std::ranges::adjacent_find(
         name, [](unsigned char a, unsigned char b) { return a == '_' && std::isupper(b) != 0; });
-    return "aten::" + std::string(name.begin(), overload);
+    std::string plain(name.begin(), overload);
+    for (const std::string_view lower_case_overload :
+         {"_layout", "_dtype", "_device", "_dim", "_int"}) {
+      if (plain.ends_with(lower_case_overload))
+        plain.resize(plain.size() - lower_case_overload.size());
+    }
+    return "aten::" + plain;
   }
   if (const std::string_view backward = "torch::autograd::generated::";
       function.starts_with(backward) && function.ends_with("::apply")) {

@@ -2,6 +2,7 @@
 #include "analysis/experiment/predictions.hpp"
 #include "analysis/model/sample.hpp"
 #include "analysis/model/units.hpp"
+#include "analysis/report/advice_page.hpp"
 #include "analysis/rules/finding.hpp"
 #include "collector/store/reader.hpp"
 #include "tests/support/catch.hpp"
@@ -50,12 +51,53 @@ TEST_CASE("a sample of many ranges keeps to them", "[recordings]") {
 }
 
 TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {
-  for (const char* name : {"tracker:global", "tracker:registers", "dispatcher-full:legacy"}) {
+  for (const char* name : {"tracker-mixed", "dispatcher-full:legacy"}) {
     const Trace trace = read_recording(name);
     Advice advice = advise(Scope(trace));
     CHECK(advice.findings.empty());
     CHECK(advice.ruled_out.size() == rule_names().size());
   }
+}
+
+Advice advice_on(const std::string& reference) {
+  const Subject subject(reference);
+  const Trace trace = subject.read();
+  Advice advice = advise(subject.scope(trace, {}));
+  subject.link_reruns(advice, subject.timed_range());
+  return advice;
+}
+
+TEST_CASE("the slow kernel of a ladder gets its cause, and the best one none", "[recordings]") {
+  const auto [ladder, rule, best] = GENERATE(table<std::string, std::string, std::string>(
+      {{"tracker", "redundant-traffic", "hoisted"}, {"latency", "latency-bound", "combined"}}));
+  CHECK(advice_on(recording(ladder)).findings.at(0).rule == rule);
+  const Advice after = advice_on(recording(ladder + ":" + best));
+  CHECK(after.findings.empty());
+  CHECK_THAT(after.kernels.at(0).verdict, ContainsSubstring("at its roofline"));
+}
+
+TEST_CASE("calls through Thrust get Thrust's remedies, each with its own gain", "[recordings]") {
+  const std::vector<Finding> findings = advice_on(fixture("sales")).findings;
+  REQUIRE(findings.size() == 3);
+  CHECK(findings[0].places.at(0).place.via == "thrust::copy");
+  CHECK_THAT(findings[1].remedy.after, ContainsSubstring("pool_resource"));
+  CHECK_THAT(findings[2].remedy.after, ContainsSubstring("host_vector"));
+  CHECK(findings[0].reruns.at(0).parent.empty());
+  CHECK_THAT(describe_measured(findings[1]), ContainsSubstring("over pinned"));
+  CHECK_THAT(advice_on(fixture("sales").string() + ":one-read").findings.at(0).remedy.after,
+             ContainsSubstring("par_nosync"));
+}
+
+TEST_CASE("a remedy names the place of another that it needs", "[recordings]") {
+  const Advice advice = advice_on(recording("dispatcher"));
+  REQUIRE(advice.findings.size() == 1);
+  CHECK_THAT(advice.findings[0].remedy.text, ContainsSubstring("pageable-copy at legacy.cpp:"));
+}
+
+TEST_CASE("nothing is offered that cannot work", "[recordings]") {
+  CHECK(advice_on(fixture("pytorch-training")).findings.at(0).fixes.empty());
+  CHECK_FALSE(advice_on(recording("small-kernels:graph")).offers_deep);
+  CHECK(advice_on(recording("tracker-mixed")).offers_deep);
 }
 
 TEST_CASE("each recorded kernel gets its cause, which its fix removes", "[recordings]") {
@@ -74,9 +116,7 @@ TEST_CASE("each recorded kernel gets its cause, which its fix removes", "[record
       {"copy", ""},
   }));
   const auto cause_in = [](const std::string& reference) {
-    const Subject subject(reference);
-    const Trace trace = subject.read();
-    const Advice advice = advise(subject.scope(trace, {}));
+    const Advice advice = advice_on(reference);
     REQUIRE(advice.kernels.at(0).is_measured);
     return advice.findings.empty() ? "" : advice.findings.front().rule;
   };
