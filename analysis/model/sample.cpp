@@ -8,6 +8,10 @@
 namespace warpwise {
 namespace {
 
+// A few kernels among endless polling, or one burst in a long idle run, cannot be sampled.
+constexpr std::int64_t most_events_a_work = 100;
+constexpr double most_bias = 0.25;
+
 std::int64_t events_in(const Scope& scope) {
   return std::ssize(scope.work()) +
          std::ranges::count_if(scope.trace().all<Call>(),
@@ -46,7 +50,11 @@ std::optional<Scope> sample_of(const Scope& scope, SampleSize size) {
     const double start = (static_cast<double>(index) * period) + (phase * (period - length));
     stretches.push_back({std::llround(start), std::llround(start + length)});
   }
-  return Scope(scope.trace(), place_within(scope.span(), stretches));
+  Scope sample(scope.trace(), place_within(scope.span(), stretches));
+  const std::int64_t caught = std::ssize(sample.work());
+  const double density = ratio(caught, std::ssize(scope.work())) * period / length;
+  if (caught * most_events_a_work < size.wanted || std::abs(density - 1) > most_bias) return {};
+  return sample;
 }
 
 }  // namespace warpwise

@@ -13,7 +13,7 @@ struct SampleSize {
 };
 
 // Stretches of one length, evenly spread so that each phase of the run keeps its share of the time.
-// Nothing if the scope is short enough.
+// Nothing if the scope is short enough, or if they would not hold their share of its work.
 std::optional<Scope> sample_of(const Scope& scope, SampleSize size = {});
 
 }  // namespace warpwise

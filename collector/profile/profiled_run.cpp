@@ -95,7 +95,7 @@ bool was_cut_short(const Rerun& rerun) {
 }
 
 bool shows_that_nothing_can_be_measured(const Rerun& rerun) {
-  return !rerun.spooled.notice.empty() ||
+  return (rerun.spooled.launches.empty() && !rerun.spooled.notice.empty()) ||
          std::ranges::contains(std::views::values(rerun.spooled.launches), counters_denied,
                                &Measurements::fault);
 }

@@ -39,7 +39,8 @@ TEST_CASE("a sample of a run has its first finding, and nearly its gain", "[reco
 
 TEST_CASE("a sample of many ranges keeps to them", "[recordings]") {
   const Trace trace = read_trace(fixture("pytorch-training"));
-  const Scope steps = Scope::of_range(trace, "step");
+  const std::vector<Interval> all = Scope::of_range(trace, "step").span().parts();
+  const Scope steps(trace, IntervalSet({all.end() - 100, all.end()}));  // Past the warm-up.
   const std::int64_t stretches = GENERATE(1, 7, 500);
   const std::optional<Scope> sample = sample_of(
       steps, {.most_whole = 0, .wanted = std::ssize(steps.work()), .stretches = stretches});
@@ -48,6 +49,12 @@ TEST_CASE("a sample of many ranges keeps to them", "[recordings]") {
   CHECK(ratio(sample->span().length(), steps.span().length()) > 0.2);
   for (const Interval& part : sample->span().parts())
     CHECK(steps.span().length_within(part) == part.length());
+}
+
+TEST_CASE("a burst of work in a long idle run is not sampled", "[recordings]") {
+  const Trace trace = read_recording("small-kernels");
+  const Scope idle(trace, IntervalSet({{0, 1000 * trace.run().duration}}));
+  CHECK(!sample_of(idle, {.most_whole = 0, .wanted = std::ssize(idle.work()) / 10}));
 }
 
 TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {
