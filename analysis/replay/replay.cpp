@@ -28,6 +28,8 @@ Replay::Replay(const Scope& scope) : scope_(scope), costs_(costs_of(scope)), run
   find_steady_state();
   run_.observed = {};
   time_ = time_of(schedule);
+  busy_share_ =
+      std::min(1.0, ratio(busy_time(trace(), scope.work(), scope.migrations()), time_.span));
   path_ = critical_path(schedule, run_.work);
   for (PathSegment& segment : path_) {
     if (steady_ && segment.step <= steady_->first && is_one_off_work(segment.activity))

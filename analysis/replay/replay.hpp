@@ -31,6 +31,9 @@ class Replay {
   const std::vector<PathSegment>& path() const { return path_; }
   const Breakdown& breakdown() const { return breakdown_; }
 
+  // Of the span, for which the GPU runs anything, on the critical path or off it.
+  double busy_share() const { return busy_share_; }
+
   const std::vector<Loop>& loops() const { return loops_; }
   bool has_steady_state() const { return steady_.has_value(); }
   bool is_steady(Index step) const {
@@ -68,6 +71,7 @@ class Replay {
   RunTime time_;
   std::vector<PathSegment> path_;
   Breakdown breakdown_;
+  double busy_share_ = 0;
 };
 
 }  // namespace warpwise

@@ -78,7 +78,8 @@ Verdict find_host_bound(const Replay& replay, AdviceText& text) {
 
   const std::string range = covering_range(replay, steps);
   const Suspects critical(replay, std::move(steps));
-  text.set("share", format_share(std::min(1 - busy_share(replay), ratio(idle, replay.time().span))))
+  text.set("share",
+           format_share(std::min(1 - replay.busy_share(), ratio(idle, replay.time().span))))
       .set("stretches", count_of(critical.count(), "stretch", "stretches"))
       .set("longest", format_time(longest))
       .set("range", range);

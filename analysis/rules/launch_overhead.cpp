@@ -135,7 +135,7 @@ Verdict find_launch_overhead(const Replay& replay, AdviceText& text) {
   text.set("launches", format_count(launches.count()))
       .set("kernel_time", format_time(kernel_time))
       .set("launch_time", format_time(launch_time))
-      .set("busy", format_share(busy_share(replay)));
+      .set("busy", format_share(replay.busy_share()));
 
   // Long kernels hide their launches, so the short ones are the ones to name.
   const Suspects tiny(replay, [&](const Step& step) {

@@ -101,10 +101,11 @@ class SyncSorter {
 Nanos time_in_readbacks(const Replay& replay, const Suspects& waits) {
   const std::vector<Step>& steps = replay.program().steps;
   Nanos time = 0;
+  Index after_read = none;
   for (const Index index : waits.steps()) {
-    if (steps[index].role == Role::copy || (steps[index - 1].role == Role::copy &&
-                                            std::ranges::binary_search(waits.steps(), index - 1)))
-      time += replay.call(steps[index]).duration;
+    const bool is_read = steps[index].role == Role::copy;
+    if (is_read || index == after_read) time += replay.call(steps[index]).duration;
+    if (is_read) after_read = index + 1;
   }
   return time;
 }
@@ -137,7 +138,7 @@ Verdict find_needless_sync(const Replay& replay, AdviceText& text) {
                                  : topic == "readback" ? readbacks
                                                        : waits.count()))
       .set("waited", format_time(waits.traced_time()))
-      .set("busy", format_share(busy_share(replay)))
+      .set("busy", format_share(replay.busy_share()))
       .set("bytes", format_bytes(ratio(waits.bytes(), readbacks)));
   Finding finding = waits.finding(text, topic);
   finding.evidence = {text("evidence.waited"), text(std::string(topic) + ".evidence")};

@@ -46,12 +46,6 @@ std::string describe_part(const Replay& replay, Nanos time) {
                      format_share(std::min(1.0, ratio(time, replay.time().span))));
 }
 
-double busy_share(const Replay& replay) {
-  const Scope& scope = replay.scope();
-  return std::min(
-      1.0, ratio(busy_time(scope.trace(), scope.work(), scope.migrations()), replay.time().span));
-}
-
 Suspects::Suspects(const Replay& replay, const Test& is_suspect) : replay_(replay) {
   for (const Step& step : replay.program().steps) {
     if (step.call && is_suspect(step)) steps_.push_back(replay.program().index_of(step));

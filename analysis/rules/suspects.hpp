@@ -54,9 +54,6 @@ class Suspects {
   std::vector<Index> steps_;
 };
 
-// Of the span, for which the GPU runs anything, on the critical path or off it.
-double busy_share(const Replay& replay);
-
 // "4.2 ms, 31% of the run".
 std::string describe_part(const Replay& replay, Nanos time);
 

@@ -58,7 +58,8 @@ TEST_CASE("a burst of work in a long idle run is not sampled", "[recordings]") {
 }
 
 TEST_CASE("programs that keep the GPU full get no finding from the timeline", "[recordings]") {
-  for (const char* name : {"tracker-mixed", "dispatcher-full:legacy"}) {
+  for (const char* name :
+       {"tracker-mixed:global", "tracker-mixed:registers", "dispatcher-full:legacy"}) {
     const Trace trace = read_recording(name);
     Advice advice = advise(Scope(trace));
     CHECK(advice.findings.empty());
