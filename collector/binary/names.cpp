@@ -139,4 +139,28 @@ std::string function_name(std::string_view signature) {
          (name.ends_with("operator") ? "()" : "");
 }
 
+std::string aten_operator(std::string_view function) {
+  const auto scope_after = [&](std::string_view prefix) {
+    function.remove_prefix(prefix.size());
+    return function.substr(0, function.find(':'));
+  };
+  if (const std::string_view forward = "at::_ops::"; function.starts_with(forward)) {
+    const std::string_view name = scope_after(forward);
+    const auto* overload = std::ranges::adjacent_find(
+        name, [](unsigned char a, unsigned char b) { return a == '_' && std::isupper(b) != 0; });
+    std::string plain(name.begin(), overload);
+    for (const std::string_view lower_case_overload :
+         {"_layout", "_dtype", "_device", "_dim", "_int"}) {
+      if (plain.ends_with(lower_case_overload))
+        plain.resize(plain.size() - lower_case_overload.size());
+    }
+    return "aten::" + plain;
+  }
+  if (const std::string_view backward = "torch::autograd::generated::";
+      function.starts_with(backward) && function.ends_with("::apply")) {
+    return std::string(scope_after(backward));
+  }
+  return {};
+}
+
 }  // namespace warpwise

@@ -19,4 +19,8 @@ std::string kernel_name(std::string_view signature);
 // Without template arguments and parameters: "Solver::step".
 std::string function_name(std::string_view signature);
 
+// "at::_ops::add_Tensor::call" is aten::add; a backward step is known by its node. Empty for any
+// other function.
+std::string aten_operator(std::string_view function);
+
 }  // namespace warpwise

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <fstream>
 #include <ranges>
 #include <utility>
@@ -36,31 +35,6 @@ std::string read_line(const std::string& path, int number) {
   if (number > 0) return {};
   if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
   return boost::algorithm::trim_copy(line).substr(0, longest_quote);
-}
-
-// "at::_ops::add_Tensor::call" is aten::add; a backward step is known by its node.
-std::string operator_in(std::string_view function) {
-  const auto scope_after = [&](std::string_view prefix) {
-    function.remove_prefix(prefix.size());
-    return function.substr(0, function.find(':'));
-  };
-  if (const std::string_view forward = "at::_ops::"; function.starts_with(forward)) {
-    const std::string_view name = scope_after(forward);
-    const auto* overload = std::ranges::adjacent_find(
-        name, [](unsigned char a, unsigned char b) { return a == '_' && std::isupper(b) != 0; });
-    std::string plain(name.begin(), overload);
-    for (const std::string_view lower_case_overload :
-         {"_layout", "_dtype", "_device", "_dim", "_int"}) {
-      if (plain.ends_with(lower_case_overload))
-        plain.resize(plain.size() - lower_case_overload.size());
-    }
-    return "aten::" + plain;
-  }
-  if (const std::string_view backward = "torch::autograd::generated::";
-      function.starts_with(backward) && function.ends_with("::apply")) {
-    return std::string(scope_after(backward));
-  }
-  return {};
 }
 
 }  // namespace
@@ -135,7 +109,7 @@ std::string SiteTable::pytorch_operator(std::span<const NativeFrame> stack) {
   std::string outermost;
   for (const NativeFrame& frame : stack) {
     if (!base_name(frame.module).starts_with("libtorch_cpu")) continue;
-    std::string name = operator_in(readable(frames_at(frame).front().symbol));
+    std::string name = aten_operator(readable(frames_at(frame).front().symbol));
     if (!name.empty()) outermost = std::move(name);
   }
   return outermost;

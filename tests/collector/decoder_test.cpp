@@ -81,6 +81,23 @@ TEST_CASE("a kernel that never finished is counted once as lost", "[decoder]") {
   CHECK(run.trace.all<Loss>().begin()->records == 1);
 }
 
+TEST_CASE("a copy within the GPU is over once its stream's next work starts", "[decoder]") {
+  const auto [next_device, next_start, duration] =
+      GENERATE(table<std::uint32_t, spool::Time, Nanos>(
+          {{0, 130, 30}, {0, 9000, 900}, {0, 50, 900}, {1, 130, 900}}));
+  spool::Copy copy{kernel_of(1, 100).work, 64, Direction::on_device, {}, {}};
+  copy.work.end = 1000;
+  std::string bytes;
+  spool::encode(bytes, copy);
+  spool::encode(bytes, kernel_of(2, next_start, next_device));
+  RunBuilder run(0, false);
+  ProcessDecoder decoder(run);
+  decoder.decode(bytes);
+  decoder.finish();
+  REQUIRE(run.trace.all<Copy>().size() == 1);
+  CHECK(run.trace.all<Copy>().begin()->duration == duration);
+}
+
 TEST_CASE("a range's end may overtake its start", "[decoder]") {
   std::string bytes;
   spool::encode(bytes, spool::RangeEnd{50, 9, 2, 0});
@@ -112,6 +129,15 @@ TEST_CASE("symbols too long to demangle keep their outer names, and stay apart",
   CHECK(demangle("_ZN3app4stepEPfi", 4) == "app::step");
   CHECK(demangle("_Z") == "_Z");
   CHECK(demangle("_ZN99999999999999999999999aE") == "_ZN99999999999999999999999aE");
+}
+
+TEST_CASE("PyTorch's functions are named as its operators, without the overload", "[names]") {
+  CHECK(aten_operator("at::_ops::add__Tensor::call") == "aten::add_");
+  CHECK(aten_operator("at::_ops::sum_dim_IntList::call") == "aten::sum");
+  CHECK(aten_operator("at::_ops::to_dtype_layout::call") == "aten::to");
+  CHECK(aten_operator("at::_ops::native_layer_norm::call") == "aten::native_layer_norm");
+  CHECK(aten_operator("torch::autograd::generated::MmBackward0::apply") == "MmBackward0");
+  CHECK(aten_operator("at::native::copy_").empty());
 }
 
 TEST_CASE("symbols become short names", "[names]") {
