@@ -134,6 +134,7 @@ struct LabCommand {
   bool recorded = false;
   ExperimentOptions options;
 
+  static std::vector<std::string> workloads();
   int run() const;
 };
 

@@ -355,7 +355,8 @@ std::vector<CommandSyntax> syntax_of(const CLI::App& app) {
   std::vector<CommandSyntax> commands;
   for (const CLI::App* command : app.get_subcommands({})) {
     commands.push_back(
-        {command->get_name(), command->get_description(), command->get_footer(), {}});
+        {command->get_name(), command->get_description(), command->get_footer(), {}, {}});
+    if (command->get_name() == "lab") commands.back().arguments = LabCommand::workloads();
     for (const CLI::Option* option : command->get_options()) {
       if (!option->get_group().empty() && option != command->get_help_ptr())
         commands.back().options.push_back(syntax_of(*option));

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include <cstdlib>
-#include <set>
 
 #include "analysis/rules/finding.hpp"
 #include "app/console.hpp"
@@ -16,13 +15,12 @@ namespace warpwise {
 namespace fs = std::filesystem;
 namespace {
 
-std::set<std::string> chosen_ladders(const fs::path& folder, const std::string& wanted) {
-  std::set<std::string> names;
-  for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
-    if (file.path().extension() == ".toml") names.insert(file.path().stem());
-  }
+constexpr const char* description_folder = "share/warpwise/workloads";
+
+std::vector<std::string> chosen_ladders(const std::string& wanted) {
+  std::vector<std::string> names = LabCommand::workloads();
   if (wanted.empty()) return names;
-  if (names.contains(wanted)) return {wanted};
+  if (std::ranges::contains(names, wanted)) return {wanted};
   throw std::runtime_error(
       fmt::format("there is no workload \"{}\"; choose one of {}", wanted, fmt::join(names, ", ")));
 }
@@ -59,10 +57,19 @@ fs::path join_files(const std::vector<fs::path>& files, TraceWriter writer) {
 
 }  // namespace
 
+std::vector<std::string> LabCommand::workloads() {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& file : fs::directory_iterator(installed(description_folder))) {
+    if (file.path().extension() == ".toml") names.push_back(file.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 int LabCommand::run() const {
-  const fs::path descriptions = installed("share/warpwise/workloads");
+  const fs::path descriptions = installed(description_folder);
   const fs::path programs = installed("libexec/warpwise");
-  const std::set<std::string> ladders = chosen_ladders(descriptions, workload);
+  const std::vector<std::string> ladders = chosen_ladders(workload);
 
   const std::string name_of_file = workload.empty() ? "lab" : "lab-" + workload;
   if (!options.via.command.empty()) return run_experiments_via({}, name_of_file, options);

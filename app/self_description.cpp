@@ -31,6 +31,7 @@ std::vector<std::string> candidates(std::span<const CommandSyntax> commands,
       return option.choices;
     if (words.back().starts_with('-')) found.append_range(option.names);
   }
+  if (!words[words.size() - 2].starts_with('-')) found.append_range(command->arguments);
   return found;
 }
 

@@ -20,6 +20,7 @@ struct CommandSyntax {
   std::string summary;
   std::string footer;
   std::vector<OptionSyntax> options;
+  std::vector<std::string> arguments;  // Where it takes one of a few names, and no file.
 };
 
 std::string man_page(std::span<const CommandSyntax> commands);

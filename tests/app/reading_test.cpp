@@ -97,6 +97,7 @@ TEST_CASE("the man page and completion follow the commands", "[reading]") {
       GENERATE(table<std::string, std::string>({{"re", "record report"},
                                                 {"advise --format j", "json"},
                                                 {"record --max", "--max-size"},
+                                                {"lab fl", "flux flux-large"},
                                                 {"record -- _warpw", "_warpwise"}}));
   const Finished completed = sandbox.run(
       {"bash", "-c",
