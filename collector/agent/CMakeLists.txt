@@ -47,7 +47,7 @@ if(EXISTS ${WARPWISE_CUPTI_INCLUDE}/cupti_range_profiler.h)  # From CUDA 12.6.
   add_agent_part(warpwise_agent_profile
     cupti.cpp profile/counters.cpp profile/entry_points.cpp profile/instruction_counts.cpp
     profile/launch_profiler.cpp profile/profiling_api.cpp profile/replayed_launch.cpp
-    profile/stall_samples.cpp)
+    profile/saved_memory.cpp profile/stall_samples.cpp ../binary/cubin.cpp)
   # CUPTI's structs end in the fields that it fills in.
   target_compile_options(warpwise_agent_profile PRIVATE -Wno-missing-field-initializers)
   add_agent_library(warpwise-profiler profile warpwise_agent_profile)

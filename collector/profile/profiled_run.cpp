@@ -11,6 +11,7 @@
 #include "collector/launch/toolkit_search.hpp"
 #include "collector/profile/profile_table.hpp"
 #include "collector/spool/encode.hpp"
+#include "collector/store/metrics.hpp"
 
 namespace warpwise {
 
@@ -88,6 +89,17 @@ std::string why_not_reached(const Rerun& rerun) {
                                   : "the rerun failed before it got to it";
 }
 
+// Runs that could not be undone, which also end their process, may each have done other work.
+Measurements if_true_to(const Kernel& traced, Measurements measured) {
+  const auto duration = measured.counters.find(
+      std::ranges::find(metric_names, Metric::duration, &MetricName::metric)->name);
+  if (!measured.ended_its_process || duration == measured.counters.end()) return measured;
+  const double ratio = duration->second / static_cast<double>(traced.duration);
+  if (ratio > 1.0 / 3 && ratio < 3) return measured;
+  return {
+      "the device heap cannot be restored, and without that it does other work each time", {}, {}};
+}
+
 bool was_cut_short(const Rerun& rerun) {
   return std::ranges::any_of(std::views::values(rerun.spooled.launches), [&](const auto& measured) {
     return measured.ended_its_process || (!measured.fault.empty() && !rerun.status.succeeded());
@@ -123,9 +135,10 @@ void add_profiles(Trace& trace, std::span<const Id<Kernel>> launches,
     wants_only_code = shows_that_nothing_can_be_measured(rerun);
     for (const Id<Kernel> id : now) {
       auto reached = rerun.spooled.launches.extract(id.value);
-      table.add(
-          id, reached ? std::move(reached.mapped()) : Measurements{why_not_reached(rerun), {}, {}},
-          rerun.cubins);
+      table.add(id,
+                reached ? if_true_to(trace[id], std::move(reached.mapped()))
+                        : Measurements{why_not_reached(rerun), {}, {}},
+                rerun.cubins);
     }
   }
 }

@@ -22,10 +22,13 @@ constexpr const char* no_gpu = "this machine has no NVIDIA GPU";
 
 class StandIn {
  public:
-  // The next rerun reaches this launch. It exits with 0 in any case, as a pipeline does.
-  void will_report(Id<Kernel> launch, std::optional<std::string_view> fault, bool ends_process) {
+  // The next rerun reaches this launch.
+  void will_report(Id<Kernel> launch, std::optional<std::string_view> fault, bool ends_process,
+                   std::optional<double> duration = {}) {
     std::string bytes;
     spool::encode(bytes, spool::ProfileStart{launch.value});
+    if (duration)
+      spool::encode(bytes, spool::Counter{launch.value, *duration}, "gpu__time_duration.sum");
     if (fault) spool::encode(bytes, spool::ProfileEnd{launch.value, ends_process}, *fault);
     write_file(sandbox_ / fmt::format("{}.spool", reports_++), bytes);
   }
@@ -36,8 +39,8 @@ class StandIn {
       return Launch{
           {"sh", "-c",
            R"(cp "$WARPWISE_PROFILE/launches" $0.asked; ln -s "$1" "$WARPWISE_PROFILE/1.cubin"
-                        cp $0.spool "$WARPWISE_SPOOL" 2>&-; exit 0)",
-           std::to_string(run), built("tests/local-memory.cubin")},
+                        cp $0.spool "$WARPWISE_SPOOL" 2>&-; exit $2)",
+           std::to_string(run), built("tests/local-memory.cubin"), std::to_string(exit_status)},
           {},
           sandbox_ / ""};
     };
@@ -54,6 +57,7 @@ class StandIn {
   }
 
   std::size_t reruns = 0;
+  int exit_status = 0;  // Also after a death, as with a pipeline.
 
  private:
   Sandbox sandbox_;
@@ -104,6 +108,28 @@ TEST_CASE("after a kernel that ends its rerun, the program runs to its end once 
   CHECK_THAT(trace[Id<Profile>{1}].fault, ContainsSubstring("other GPUs"));
   CHECK(trace[Id<Profile>{2}].fault == "it hangs");
   CHECK_THAT(trace[Id<Profile>{3}].fault, ContainsSubstring("died"));
+}
+
+TEST_CASE("a fault in measuring calls for a last rerun only if the program then failed", "[deep]") {
+  Script script;
+  script.launch(ms);
+  StandIn stand_in;
+  stand_in.exit_status = GENERATE(0, 1);
+  stand_in.will_report({1}, "it faulted", false);
+  stand_in.profile(script.made.trace, {{1}});
+  CHECK(stand_in.reruns == (stand_in.exit_status == 0 ? 1 : 2));
+}
+
+TEST_CASE("runs that were not undone count only if they last as long as the traced one", "[deep]") {
+  const auto [is_undone, duration, counters] = GENERATE(table<bool, double, std::size_t>(
+      {{false, 1.4e6, 1}, {false, 2e3, 0}, {false, 9e6, 0}, {true, 2e3, 1}}));
+  Script script;
+  script.launch(ms);
+  StandIn stand_in;
+  stand_in.will_report({1}, "", !is_undone, duration);
+  stand_in.profile(script.made.trace, {{1}});
+  CHECK(script.made.trace.all<Counter>().size() == counters);
+  CHECK(script.made.trace[Id<Profile>{1}].fault.empty() == (counters > 0));
 }
 
 TEST_CASE("once counters are denied, one rerun fetches the code of all other kernels", "[deep]") {
@@ -158,6 +184,8 @@ TEST_CASE("measuring a kernel changes no memory and none of the user's files", "
                                                     {"threads", "", 2},
                                                     {"cooperative", "", 2},
                                                     {"two", "", 3},
+                                                    {"heap", "", 2},
+                                                    {"heap-once", "other work", 2},
                                                     {"graph", "graph", 1},
                                                     {"waiting", "waits for the host", 2}}));
   const Sandbox sandbox;

@@ -19,6 +19,16 @@ __global__ void count_once(int* device, int* pinned, int* managed) {
   if (blockIdx.x + threadIdx.x == 0) ++*device, ++*pinned, ++*managed;
 }
 
+// With `only_first`, it has nothing to do when it is run again.
+__global__ void count_on_heap(int* device, bool only_first) {
+  if (only_first && *device > 0) return;
+  auto* const one = static_cast<volatile int*>(malloc(sizeof(int)));
+  *one = 1;
+  linger();
+  atomicAdd(device, *one);
+  free(const_cast<int*>(one));
+}
+
 __global__ void wait_for_flag(volatile int* flag) {
   while (*flag == 0) linger();
 }
@@ -63,6 +73,8 @@ int main(int argc, char** argv) {
     if (chosen == "two") count(nullptr);
     void* arguments[] = {&device};
     cudaLaunchCooperativeKernel(reinterpret_cast<void*>(count_together), 4, 64, arguments);
+  } else if (chosen.starts_with("heap")) {
+    count_on_heap<<<1, 32>>>(device, chosen == "heap-once");
   } else if (chosen == "waiting") {
     wait_for_flag<<<1, 1, 0, stream>>>(pinned + 1);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

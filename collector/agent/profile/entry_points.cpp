@@ -15,6 +15,7 @@
 #include "collector/agent/profile/profiling_api.hpp"
 #include "collector/agent/spool_writer.hpp"
 #include "collector/binary/api_names.hpp"
+#include "collector/binary/cubin.hpp"
 #include "collector/launch/mapped_file.hpp"
 #include "collector/spool/decode.hpp"
 
@@ -30,6 +31,7 @@ struct Awaited {
   spool::WantedLaunch wanted;
   std::string symbol;
   std::int64_t seen = 0;
+  bool uses_heap = false;
 };
 
 std::vector<Awaited>& awaited() {
@@ -63,7 +65,7 @@ void on_launch(const CUpti_CallbackData& data, const CUlaunchConfig& config,
     leave_call();
     const std::lock_guard lock(one_at_a_time);
     enter_call();
-    profile_launch(one.wanted, data.context, launch);
+    profile_launch(one.wanted, std::atomic_ref(one.uses_heap), data.context, launch);
   }
 }
 
@@ -100,11 +102,15 @@ void on_call(const CUpti_CallbackData& data) {
 }
 
 // The driver keeps no copy that could be asked for later.
-void save_machine_code(std::string_view cubin) {
+void take_machine_code(std::string_view cubin) {
   const auto is_inside = [&](const Awaited& one) {
     return memmem(cubin.data(), cubin.size(), one.symbol.data(), one.symbol.size()) != nullptr;
   };
   if (std::ranges::none_of(awaited(), is_inside)) return;
+  const std::map<std::string_view, KernelNeeds> needs = kernel_needs(cubin);
+  for (Awaited& one : awaited()) {
+    if (needs.contains(one.symbol)) std::atomic_ref(one.uses_heap) = needs.at(one.symbol).uses_heap;
+  }
   CUpti_GetCubinCrcParams asked{CUpti_GetCubinCrcParamsSize, cubin.size(), cubin.data()};
   if (cupti()->cubin_checksum(&asked) != CUPTI_SUCCESS) return;
   // It is read as soon as it has its name.
@@ -122,7 +128,7 @@ void on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, const voi
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       const auto& module = *static_cast<const CUpti_ModuleResourceData*>(
           static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
-      if (module.pCubin != nullptr) save_machine_code({module.pCubin, module.cubinSize});
+      if (module.pCubin != nullptr) take_machine_code({module.pCubin, module.cubinSize});
       return;
     }
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);

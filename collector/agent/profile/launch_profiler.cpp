@@ -44,8 +44,8 @@ class Watchdog {
   const char* reason_ = nullptr;
 };
 
-void measure(const spool::WantedLaunch& wanted, CUcontext context, std::function<CUresult()> launch,
-             Watchdog& watchdog) {
+void measure(const spool::WantedLaunch& wanted, bool restores, CUcontext context,
+             std::function<CUresult()> launch, Watchdog& watchdog) {
   const CurrentContext current(context);
   const nanoseconds duration(wanted.duration);
   watchdog.expect(2s + 2 * nanoseconds(wanted.time_to_start),
@@ -57,12 +57,15 @@ void measure(const spool::WantedLaunch& wanted, CUcontext context, std::function
   // instruction.
   const nanoseconds generous = 5min + 1000 * duration;
   watchdog.expect(generous, "saving the GPU's memory took too long");
-  ReplayedLaunch replayed(context, std::move(launch));
+  ReplayedLaunch replayed(context, std::move(launch), restores);
   watchdog.expect(
       2s + 10 * duration,
       "it does not end when it runs alone: it waits for the host or for another kernel");
   replayed.run();
   watchdog.expect(generous, "measuring it took too long");
+  // The first rewind reads all memory to find the changes, which empties the cache.
+  replayed.rewind();
+  replayed.run();
   sample_stalls(replayed, wanted);
   read_counters(replayed, wanted);
   count_instructions(replayed, wanted);
@@ -71,7 +74,7 @@ void measure(const spool::WantedLaunch& wanted, CUcontext context, std::function
 }  // namespace
 
 // A thread of our own, because CUPTI does not expect to be driven from inside its callback.
-void profile_launch(const spool::WantedLaunch& wanted, CUcontext context,
+void profile_launch(const spool::WantedLaunch& wanted, bool uses_heap, CUcontext context,
                     std::function<CUresult()> launch) {
   thread_log().add(spool::ProfileStart{wanted.id});
   flush_spool();
@@ -82,26 +85,24 @@ void profile_launch(const spool::WantedLaunch& wanted, CUcontext context,
     const SignalsBlocked inherited_by_the_thread;
     measured = std::async(std::launch::async, [&] {
       is_profiler_thread = true;
-      measure(wanted, context, std::move(launch), watchdog);
+      measure(wanted, !uses_heap, context, std::move(launch), watchdog);
     });
   }
-  const auto end = [&](std::string_view fault, bool ends_process = false) {
+  const auto end = [&](std::string_view fault, bool ends_process) {
     thread_log().add(spool::ProfileEnd{wanted.id, ends_process}, fault);
     flush_spool();
+    if (ends_process) _exit(1);
   };
   while (measured.wait_for(50ms) != std::future_status::ready) {
-    if (const char* reason = watchdog.overdue()) {
-      end(reason, true);
-      _exit(1);
-    }
+    if (const char* reason = watchdog.overdue()) end(reason, true);
   }
-  are_calls_held = false;
+  are_calls_held = uses_heap;
   are_calls_held.notify_all();
   try {
     measured.get();
-    end({});
+    end({}, uses_heap);
   } catch (const std::exception& fault) {
-    end(fault.what());
+    end(fault.what(), uses_heap);
   }
 }
 

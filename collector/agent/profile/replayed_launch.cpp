@@ -3,24 +3,12 @@
 #include <utility>
 
 namespace warpwise::agent {
-namespace {
 
-// Left free by the saved copy, for the instruments' buffers and the kernel's stack frames.
-constexpr std::size_t spare_mebibytes = 1024;
-
-}  // namespace
-
-ReplayedLaunch::ReplayedLaunch(CUcontext context, std::function<CUresult()> launch)
-    : launch_(std::move(launch)) {
+ReplayedLaunch::ReplayedLaunch(CUcontext context, std::function<CUresult()> launch, bool restores)
+    : context_(context), launch_(std::move(launch)) {
   check(cupti()->device_id(context, &device_));
   chip_ = profiling().chip_name(std::size_t{device_}).pChipName;
-  checkpoint_ = {CUpti_Checkpoint_STRUCT_SIZE, context, spare_mebibytes, spare_mebibytes};
-  check(profiling().checkpoint.save(&checkpoint_));
-}
-
-ReplayedLaunch::~ReplayedLaunch() {
-  if (has_run_) profiling().checkpoint.restore(&checkpoint_);
-  profiling().checkpoint.free(&checkpoint_);
+  if (restores) memory_.emplace(context);
 }
 
 void ReplayedLaunch::run() {
@@ -30,8 +18,7 @@ void ReplayedLaunch::run() {
 }
 
 void ReplayedLaunch::rewind() {
-  if (has_run_) check(profiling().checkpoint.restore(&checkpoint_));
-  has_run_ = false;
+  if (std::exchange(has_run_, false) && memory_) memory_->undo_run();
 }
 
 }  // namespace warpwise::agent
