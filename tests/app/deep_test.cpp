@@ -203,6 +203,9 @@ TEST_CASE("measuring a kernel changes no memory and none of the user's files", "
   CHECK(kernels.at(0)["measured"] == fault.empty());
   CHECK_THAT(kernels.at(0)["verdict"].get<std::string>(), ContainsSubstring(fault));
   if (kind == "waiting" || kind == "two") CHECK(kernels.at(1)["measured"] == true);
+  const Trace trace = read_trace(sandbox / "run.warpwise");
+  if (fault.empty() && !toolkit_program("nvdisasm").empty())
+    CHECK(trace.all<Instruction>().begin()->text);
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 namespace {
 
+__device__ int together = 0;  // Loaded only with the first launch.
+
 __device__ void linger() {
   for (const long long start = clock64(); clock64() - start < 2'000'000;) {
   }
@@ -35,8 +37,9 @@ __global__ void wait_for_flag(volatile int* flag) {
 
 __global__ void count_together(int* device) {
   linger();
+  if (blockIdx.x + threadIdx.x == 0) ++together;
   cooperative_groups::this_grid().sync();
-  atomicAdd(device, 1);
+  atomicAdd(device, together);
 }
 
 }  // namespace

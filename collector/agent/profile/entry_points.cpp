@@ -31,13 +31,18 @@ struct Awaited {
   spool::WantedLaunch wanted;
   std::string symbol;
   std::int64_t seen = 0;
-  bool uses_heap = false;
+  KernelNeeds needs = {};
 };
 
 std::vector<Awaited>& awaited() {
   static auto* const launches = new std::vector<Awaited>;  // Launches go on during exit.
   return *launches;
 }
+
+std::mutex needs_mutex;
+
+// Other modules that arrive while we measure are CUPTI's patched copies.
+thread_local bool is_loading_kernel = false;
 
 std::filesystem::path requested(const std::string& name) {
   return std::filesystem::path(request_folder) / name;
@@ -48,7 +53,20 @@ bool claim(const spool::WantedLaunch& wanted) {
   return mkdir(requested(fmt::format("{}.taken", wanted.id)).c_str(), 0700) == 0;
 }
 
-void on_launch(const CUpti_CallbackData& data, const CUlaunchConfig& config,
+// The driver loads a module as late as it can, which may be inside the launch that is held.
+KernelNeeds load(const Awaited& kernel, CUfunction handle) {
+  is_loading_kernel = true;
+  if (CUfunction function = nullptr;
+      driver().function_of_kernel(&function, reinterpret_cast<CUkernel>(handle)) == CUDA_SUCCESS)
+    handle = function;
+  int registers = 0;
+  driver().function_attribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, handle);
+  is_loading_kernel = false;
+  const std::lock_guard lock(needs_mutex);
+  return kernel.needs;
+}
+
+void on_launch(const CUpti_CallbackData& data, const CUlaunchConfig& config, CUfunction function,
                const std::function<CUresult()>& launch) {
   if (data.symbolName == nullptr) return;
   const std::array shape{config.gridDimX,  config.gridDimY,  config.gridDimZ,
@@ -65,7 +83,7 @@ void on_launch(const CUpti_CallbackData& data, const CUlaunchConfig& config,
     leave_call();
     const std::lock_guard lock(one_at_a_time);
     enter_call();
-    profile_launch(one.wanted, std::atomic_ref(one.uses_heap), data.context, launch);
+    profile_launch(one.wanted, {data.context, [&] { return load(one, function); }, launch});
   }
 }
 
@@ -79,7 +97,7 @@ void on_call(const CUpti_CallbackData& data) {
   const std::string_view name = name_as_written(data.functionName);
   const auto launch_with = [&](CUlaunchConfig config, CUfunction function, void** arguments,
                                void** extra) {
-    on_launch(data, config, [=]() mutable {
+    on_launch(data, config, function, [=]() mutable {
       config.hStream = nullptr;
       return driver().launch(&config, function, arguments, extra);
     });
@@ -109,7 +127,8 @@ void take_machine_code(std::string_view cubin) {
   if (std::ranges::none_of(awaited(), is_inside)) return;
   const std::map<std::string_view, KernelNeeds> needs = kernel_needs(cubin);
   for (Awaited& one : awaited()) {
-    if (needs.contains(one.symbol)) std::atomic_ref(one.uses_heap) = needs.at(one.symbol).uses_heap;
+    const std::lock_guard lock(needs_mutex);
+    if (needs.contains(one.symbol)) one.needs = needs.at(one.symbol);
   }
   CUpti_GetCubinCrcParams asked{CUpti_GetCubinCrcParamsSize, cubin.size(), cubin.data()};
   if (cupti()->cubin_checksum(&asked) != CUPTI_SUCCESS) return;
@@ -123,7 +142,8 @@ void take_machine_code(std::string_view cubin) {
 }
 
 void on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, const void* data) {
-  if (cupti() == nullptr || is_profiling()) return;
+  const bool is_own = is_profiling() && !(is_loading_kernel && domain == CUPTI_CB_DOMAIN_RESOURCE);
+  if (cupti() == nullptr || is_own) return;
   shielded([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       const auto& module = *static_cast<const CUpti_ModuleResourceData*>(

@@ -44,9 +44,9 @@ class Watchdog {
   const char* reason_ = nullptr;
 };
 
-void measure(const spool::WantedLaunch& wanted, bool restores, CUcontext context,
-             std::function<CUresult()> launch, Watchdog& watchdog) {
-  const CurrentContext current(context);
+void measure(const spool::WantedLaunch& wanted, const HeldLaunch& held, Watchdog& watchdog,
+             bool& uses_heap) {
+  const CurrentContext current(held.context);
   const nanoseconds duration(wanted.duration);
   watchdog.expect(2s + 2 * nanoseconds(wanted.time_to_start),
                   "the work before it never ends while it is held back");
@@ -57,7 +57,8 @@ void measure(const spool::WantedLaunch& wanted, bool restores, CUcontext context
   // instruction.
   const nanoseconds generous = 5min + 1000 * duration;
   watchdog.expect(generous, "saving the GPU's memory took too long");
-  ReplayedLaunch replayed(context, std::move(launch), restores);
+  uses_heap = held.load().uses_heap;  // First, so that its module's variables are saved too.
+  ReplayedLaunch replayed(held.context, held.launch, !uses_heap);
   watchdog.expect(
       2s + 10 * duration,
       "it does not end when it runs alone: it waits for the host or for another kernel");
@@ -74,18 +75,18 @@ void measure(const spool::WantedLaunch& wanted, bool restores, CUcontext context
 }  // namespace
 
 // A thread of our own, because CUPTI does not expect to be driven from inside its callback.
-void profile_launch(const spool::WantedLaunch& wanted, bool uses_heap, CUcontext context,
-                    std::function<CUresult()> launch) {
+void profile_launch(const spool::WantedLaunch& wanted, const HeldLaunch& held) {
   thread_log().add(spool::ProfileStart{wanted.id});
   flush_spool();
   are_calls_held = true;
   Watchdog watchdog;
+  bool uses_heap = false;
   std::future<void> measured;
   {
     const SignalsBlocked inherited_by_the_thread;
     measured = std::async(std::launch::async, [&] {
       is_profiler_thread = true;
-      measure(wanted, !uses_heap, context, std::move(launch), watchdog);
+      measure(wanted, held, watchdog, uses_heap);
     });
   }
   const auto end = [&](std::string_view fault, bool ends_process) {

@@ -28,7 +28,11 @@ SavedMemory::SavedMemory(CUcontext context) : SavedMemory(context, has_room_for_
 
 SavedMemory::SavedMemory(CUcontext context, bool has_room_for_two)
     : whole_(context, CUPTI_CHECKPOINT_OPT_NONE) {
-  if (has_room_for_two) changes_.emplace(context, CUPTI_CHECKPOINT_OPT_TRANSFER);
+  try {
+    if (has_room_for_two) changes_.emplace(context, CUPTI_CHECKPOINT_OPT_TRANSFER);
+  } catch (const NotMeasured&) {
+    changes_.reset();
+  }
 }
 
 SavedMemory::~SavedMemory() {
@@ -36,7 +40,8 @@ SavedMemory::~SavedMemory() {
 }
 
 void SavedMemory::undo_run() {
-  check((changes_ ? *changes_ : whole_).restore());
+  if (changes_ && changes_->restore() != CUPTI_SUCCESS) changes_.reset();
+  if (!changes_) check(whole_.restore());
 }
 
 }  // namespace warpwise::agent

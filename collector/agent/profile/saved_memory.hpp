@@ -18,7 +18,7 @@ class SavedMemory {
  private:
   class Checkpoint {
    public:
-    Checkpoint(CUcontext context, std::uint8_t optimizations);
+    Checkpoint(CUcontext context, std::uint8_t optimizations);  // Throws NotMeasured.
     ~Checkpoint() { profiling().checkpoint.free(&handle_); }
     Checkpoint(const Checkpoint&) = delete;
     Checkpoint& operator=(const Checkpoint&) = delete;
@@ -34,7 +34,8 @@ class SavedMemory {
   Checkpoint whole_;
 
   // Restoring everything fills the cache with writes, which the next run would be charged with.
-  // This restores only what the first run changed, and so cannot be trusted at the end.
+  // This restores only what the first run changed, and so cannot be trusted at the end. CUPTI
+  // refuses it for some kinds of memory.
   std::optional<Checkpoint> changes_;
 };
 
