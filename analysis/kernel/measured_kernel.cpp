@@ -17,6 +17,9 @@ constexpr auto busy_percentages = std::to_array<std::pair<GpuUnit, Metric>>({
     {GpuUnit::tensor, Metric::tensor},
 });
 
+// Counting starts before a kernel and ends after it, which can double the time of a short one.
+constexpr double most_counting_time = 3000;
+
 Id<Device> device_of(const Trace& trace, const Kernel& launch) {
   return trace[trace[launch.stream].context].device;
 }
@@ -63,10 +66,11 @@ MeasuredKernel::MeasuredKernel(const Trace& of, const Profile& chosen)
   if (ceilings.bandwidth <= 0 || thread_slots(device) <= 0 || device.warp_size <= 0 ||
       block_threads(shape) <= 0 || grid_blocks(shape) <= 0)
     return;
-  time = metric(Metric::duration);
+  const double counted = metric(Metric::duration);
+  time = std::clamp(static_cast<double>(launch.duration), counted - most_counting_time, counted);
   demand[GpuUnit::memory] = bytes_moved() / ceilings.bandwidth;
   for (const auto& [unit, percentage] : busy_percentages)
-    demand[unit] = time * metric(percentage) / 100;
+    demand[unit] = counted * metric(percentage) / 100;
 }
 
 double MeasuredKernel::resident_warps() const {

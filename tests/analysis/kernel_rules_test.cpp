@@ -99,6 +99,17 @@ TEST_CASE("double is slow math only on a GPU that is slow at it", "[kernels]") {
     CHECK_THAT(advice.findings[0].title, ContainsSubstring("in double on a GPU that is 64"));
 }
 
+TEST_CASE("the time that counting adds to a short kernel is not the kernel's", "[kernels]") {
+  const auto [traced, counted, own] = GENERATE(table<Nanos, double, double>(
+      {{2400, 5300, 2400}, {9000, 5300, 5300}, {900 * us, 1000 * us, 997 * us}}));
+  MadeUpKernel made;
+  made.trace[Id<Kernel>{1}].duration = traced;
+  made.count(Metric::duration, counted).count(Metric::l2, 20);
+  const MeasuredKernel kernel(made.trace, made.trace[Id<Profile>{1}]);
+  CHECK(kernel.time == own);
+  CHECK(kernel.demand[GpuUnit::l2] == counted / 5);
+}
+
 TEST_CASE("waste that the kernel does not wait for is no finding", "[kernels]") {
   MadeUpKernel made;
   made.add("LDG.E R4, desc[UR4][R2.64]", 1, scattered)
