@@ -142,8 +142,8 @@ void take_machine_code(std::string_view cubin) {
 }
 
 void on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, const void* data) {
-  const bool is_own = is_profiling() && !(is_loading_kernel && domain == CUPTI_CB_DOMAIN_RESOURCE);
-  if (cupti() == nullptr || is_own) return;
+  const bool is_kernel_module = is_loading_kernel && domain == CUPTI_CB_DOMAIN_RESOURCE;
+  if (cupti() == nullptr || (is_profiling() && !is_kernel_module)) return;
   shielded([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       const auto& module = *static_cast<const CUpti_ModuleResourceData*>(
