@@ -93,7 +93,8 @@ std::string why_not_reached(const Rerun& rerun) {
 Measurements if_true_to(const Kernel& traced, Measurements measured) {
   const auto duration = measured.counters.find(
       std::ranges::find(metric_names, Metric::duration, &MetricName::metric)->name);
-  if (!measured.ended_its_process || duration == measured.counters.end()) return measured;
+  const bool was_not_undone = measured.ended_its_process && measured.fault.empty();
+  if (!was_not_undone || duration == measured.counters.end()) return measured;
   const double ratio = duration->second / static_cast<double>(traced.duration);
   if (ratio > 1.0 / 3 && ratio < 3) return measured;
   return {
