@@ -1,5 +1,5 @@
 // Solves Poisson's equation on a square by conjugate gradients, with cuSPARSE and cuBLAS.
-// Usage: cg [STEP], where each step follows one more finding; docs/tutorial.md tells them.
+// Usage: cg [STEP], where each step follows one more finding; cg.toml names them.
 #include <cublas_v2.h>
 #include <cusparse.h>
 #include <nvtx3/nvToolsExt.h>
